@@ -1,0 +1,14 @@
+// What Rushgate accepts. Each bound is above what a real sale brings, and keeps a request's cost small.
+
+export const ITEMS_PER_SALE_MAX = 1_000;
+/** Fits a Postgres integer, and prints exactly in Lua. */
+export const STOCK_MAX = 1_000_000_000;
+export const LINES_PER_ORDER_MAX = 100;
+export const QUANTITY_MAX = 1_000_000;
+/** The largest integer that every JSON reader keeps exact. */
+export const AMOUNT_MAX = Number.MAX_SAFE_INTEGER;
+export const HOLD_SECONDS_MAX = 366 * 24 * 3_600;
+export const PAYMENTS_PER_ORDER_MAX = 1_000;
+/** Metadata travels through Redis and the queue with every order. */
+export const METADATA_BYTES_MAX = 8_192;
+export const METADATA_DEPTH_MAX = 16;

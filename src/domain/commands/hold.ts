@@ -1,0 +1,45 @@
+import { HOLD_SECONDS_MAX } from '../bounds.ts';
+import type { Draft } from '../draft.ts';
+import type { Order } from '../order.ts';
+import { invalid, Refusal } from '../refusal.ts';
+
+export interface Expire {
+  kind: 'expire';
+  orderId: string;
+}
+
+export interface Extend {
+  kind: 'extend';
+  orderId: string;
+  expiresAt: number;
+}
+
+export interface Cancel {
+  kind: 'cancel';
+  orderId: string;
+}
+
+export function wrongState(order: Order, verb: string): Refusal {
+  return new Refusal('wrong_state', `The order is ${order.status}, so it cannot be ${verb}.`);
+}
+
+/** Other commands run this first, so their answer does not depend on how soon the expirer came by. */
+export function expire(draft: Draft, order: Order): Order {
+  const lapsed = order.status === 'held' && order.expiresAt !== null && order.expiresAt <= draft.now;
+  return lapsed ? draft.save(order, { status: 'expired' }) : order;
+}
+
+export function extend(draft: Draft, stored: Order, { expiresAt }: Extend): Order | Refusal {
+  const order = expire(draft, stored);
+  if (order.status !== 'held') return wrongState(order, 'extended');
+  if (expiresAt <= draft.now || expiresAt > draft.now + HOLD_SECONDS_MAX * 1_000) {
+    return invalid({ field: 'expiresAt', message: 'must be in the future, by at most 366 days' });
+  }
+  return expiresAt === order.expiresAt ? order : draft.save(order, { expiresAt });
+}
+
+export function cancel(draft: Draft, stored: Order): Order | Refusal {
+  const order = expire(draft, stored);
+  if (order.status === 'held') return draft.save(order, { status: 'cancelled', expiresAt: null });
+  return order.status === 'confirmed' || order.status === 'refunded' ? wrongState(order, 'cancelled') : order;
+}

@@ -1,0 +1,73 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Draft } from '../draft.ts';
+import { Refusal } from '../refusal.ts';
+import { checkWindow, type Limits, stateOf, type Terms } from '../sale.ts';
+import { formatTime } from '../time.ts';
+import { NEEDS_GATE } from './result.ts';
+
+/** As in a JSON merge patch: null removes a limit, and limits that are not named stay. */
+export type LimitsPatch = { [Name in keyof Limits]?: number | null };
+
+export interface Edit {
+  kind: 'edit';
+  patch: Partial<Omit<Terms, 'currency' | 'holdSeconds' | 'limits'>> & { limits?: LimitsPatch | null };
+}
+
+export interface AnnounceEnd {
+  kind: 'announceEnd';
+}
+
+export interface Archive {
+  kind: 'archive';
+}
+
+export const ARCHIVED = new Refusal('wrong_state', 'The sale is archived and cannot be changed.');
+
+export function mergeLimits(limits: Limits, patch: LimitsPatch | null | undefined): Limits {
+  if (patch === null) return {};
+  return Object.fromEntries(Object.entries({ ...limits, ...patch }).filter(([, limit]) => limit !== null));
+}
+
+export function edit(draft: Draft, { patch }: Edit): Refusal | null {
+  const { sale } = draft;
+  if (sale.archived) return ARCHIVED;
+  const terms = { ...sale.terms, ...patch, limits: mergeLimits(sale.terms.limits, patch.limits) };
+  const refusal = checkWindow(terms);
+  if (refusal || isDeepStrictEqual(terms, sale.terms)) return refusal;
+
+  sale.terms = terms;
+  // A sale that is opened again will end again.
+  if (stateOf(terms, draft.now) !== 'ended') sale.endAnnounced = false;
+  const detail = Object.entries(patch).map(([name, value]) =>
+    name === 'startsAt' || name === 'endsAt' ? [name, formatTime(terms[name])] : [name, value],
+  );
+  draft.revise({ kind: 'edit', detail: Object.fromEntries(detail) });
+  return null;
+}
+
+export function announceEnd(draft: Draft): null {
+  const { sale } = draft;
+  if (sale.endAnnounced || stateOf(sale.terms, draft.now) !== 'ended') return null;
+  sale.endAnnounced = true;
+  draft.revise();
+  draft.events.push({ type: 'sale.ended', saleId: sale.id, orderId: null, snapshot: structuredClone(sale) });
+  return null;
+}
+
+export function archive(draft: Draft): Refusal | null {
+  const { sale, books } = draft;
+  if (sale.archived) return null;
+  if (stateOf(sale.terms, draft.now) !== 'ended') {
+    return new Refusal('wrong_state', 'The sale has not ended. To end it now, set its endsAt.');
+  }
+  if (sale.items.some(({ held }) => held > 0)) return new Refusal('wrong_state', 'The sale still has held orders.');
+  if (!books.queued) return NEEDS_GATE;
+  // Until the gate has heard of the end, which an edit in this very batch may have brought, it can queue more.
+  if (stateOf(books.sale.terms, draft.now) !== 'ended' || [...books.queued.bySku.values()].some((units) => units > 0)) {
+    return new Refusal('wrong_state', 'The sale still has queued orders.');
+  }
+  announceEnd(draft);
+  sale.archived = true;
+  draft.revise({ kind: 'archive', detail: {} });
+  return null;
+}

@@ -1,0 +1,33 @@
+import { priceLines, queuedOrder, shortfallOf } from '../admission.ts';
+import type { Draft } from '../draft.ts';
+import type { Order, Reservation } from '../order.ts';
+
+export interface Place {
+  kind: 'place';
+  reservation: Reservation;
+  /** Postgres refused the whole reservation, so store as little of it as will free its units. */
+  unstorable?: boolean;
+}
+
+/**
+ * Stores a reservation. Stock and limits are checked again, since the gate may have lost data. The window and the
+ * pause are not: the gate's yes stands. The hold starts now, so a backlog never eats the buyer's time to pay.
+ */
+export function place(draft: Draft, { reservation, unstorable }: Place): Order {
+  const known = draft.order(reservation.id);
+  if (known) return known;
+
+  const { id: saleId, terms } = draft.sale;
+  const lines = unstorable ? null : priceLines(draft.items, reservation.lines);
+  if (!lines) {
+    const buyerId = reservation.buyerId.toWellFormed().replaceAll('\0', '').slice(0, 255);
+    const bare = queuedOrder(saleId, terms, { ...reservation, buyerId, metadata: null, subjects: [] }, []);
+    return draft.save(bare, { status: 'rejected', reason: 'unstorable' });
+  }
+
+  const order = queuedOrder(saleId, terms, reservation, lines);
+  const reason = shortfallOf(draft.supply(null), lines, order.subjects);
+  if (reason) return draft.save(order, { status: 'rejected', reason });
+  if (terms.holdSeconds === null) return draft.save(order, { status: 'confirmed' });
+  return draft.save(order, { status: 'held', expiresAt: draft.now + terms.holdSeconds * 1_000 });
+}

@@ -1,0 +1,59 @@
+// Everything here is stored and compared across processes and releases: changing a formula is a format change.
+import { hash } from 'node:crypto';
+import type { Line, OrderRequest } from './order.ts';
+import type { Limits } from './sale.ts';
+
+export const ORDER_ID_PATTERN = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+/** A subject's first letter says which limit it counts against. */
+export const SUBJECT_LETTERS = { perBuyer: 'b' } as const satisfies Record<keyof Limits, string>;
+
+const LIMIT_NAMES = new Map(Object.entries(SUBJECT_LETTERS).map(([name, letter]) => [letter as string, name]));
+
+export function limitOf(limits: Limits, subject: string): number | undefined {
+  return limits[LIMIT_NAMES.get(subject.charAt(0)) as keyof Limits];
+}
+
+export interface OrderInput {
+  buyerId: string;
+  lines: Line[];
+  metadata: string | null;
+}
+
+/** A 96-bit digest, different in every sale, that stands in for the value in Redis and in the tallies. */
+function subjectOf(limit: keyof Limits, saleId: string, value: string): string {
+  return SUBJECT_LETTERS[limit] + hash('sha256', `${limit}\0${saleId}\0${value}`, 'base64url').slice(0, 16);
+}
+
+/** A version 8 UUID. The first 16 bits come from the buyer alone, so an id can be routed like its buyer. */
+function orderIdOf(buyerSubject: string, saleId: string, buyerId: string, idempotencyKey: string): string {
+  const route = (fnv1a(buyerSubject) >>> 16).toString(16).padStart(4, '0');
+  const hex = hash('sha256', `${saleId}\0${buyerId}\0${idempotencyKey}`, 'hex');
+  return `${route}${hex.slice(0, 4)}-${hex.slice(4, 8)}-8${hex.slice(8, 11)}-8${hex.slice(11, 14)}-${hex.slice(14, 26)}`;
+}
+
+function fnv1a(text: string): number {
+  let state = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) state = Math.imul(state ^ text.charCodeAt(index), 0x01000193);
+  return state >>> 0;
+}
+
+/** Every front door derives the same request from the same input, so a retry can go to any of them. */
+export function identify(saleId: string, idempotencyKey: string, input: OrderInput): OrderRequest {
+  const { buyerId, lines, metadata } = input;
+  const buyer = subjectOf('perBuyer', saleId, buyerId);
+  const content = lines.map(({ sku, quantity }) => `${sku}\0${quantity}`).sort();
+  return {
+    id: orderIdOf(buyer, saleId, buyerId, idempotencyKey),
+    requestHash: hash('sha256', `${metadata}\0${content.join('\0')}`, 'base64url').slice(0, 10),
+    buyerId,
+    subjects: [buyer],
+    lines,
+    metadata,
+  };
+}
+
+export function partitionOf(saleId: string, partitionCount: number): number {
+  // Scaled from the high bits: FNV's low bits mix poorly.
+  return Math.floor((Math.imul(fnv1a(saleId), 0x9e3779b1) >>> 0) / (2 ** 32 / partitionCount));
+}

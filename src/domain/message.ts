@@ -1,0 +1,73 @@
+// The one encoding of a reservation, in the gate's outbox, on the queue and in the spool.
+import { z } from 'zod';
+import { QUANTITY_MAX } from './bounds.ts';
+import { ORDER_ID_PATTERN } from './identity.ts';
+import type { OrderRequest, Reservation } from './order.ts';
+import { SALE_ID_PATTERN } from './sale.ts';
+
+export const MESSAGE_FORMAT = 1;
+
+/** The end of the year 9999, past which a time has no RFC 3339 form. */
+const TIME_MAX = 253_402_300_799_999;
+
+// Positional, because each order is encoded once and then parsed three times: by Lua, the writer and polls.
+const packedRequest = z.tuple([
+  z.string().regex(ORDER_ID_PATTERN),
+  z.string().regex(/^[\w-]+$/),
+  z.array(z.string().regex(/^[\w-]+$/)),
+  z.array(z.tuple([z.string(), z.int().min(1).max(QUANTITY_MAX)])),
+  z.string(),
+  z.string().nullable(),
+]);
+type PackedRequest = z.infer<typeof packedRequest>;
+
+const messageSchema = z.object({
+  format: z.literal(MESSAGE_FORMAT),
+  saleId: z.string().regex(SALE_ID_PATTERN),
+  reservations: z.array(z.tuple([z.int().min(0).max(TIME_MAX), packedRequest])),
+});
+
+/** A reservation whose request is still the text that the gate was given. */
+export interface PackedReservation {
+  reservedAt: number;
+  request: string;
+}
+
+export interface Message {
+  saleId: string;
+  reservations: Reservation[];
+}
+
+export function packRequest({ id, requestHash, subjects, lines, buyerId, metadata }: OrderRequest): string {
+  const packedLines = lines.map(({ sku, quantity }): [string, number] => [sku, quantity]);
+  return JSON.stringify([id, requestHash, subjects, packedLines, buyerId, metadata] satisfies PackedRequest);
+}
+
+function toReservation(reservedAt: number, packed: PackedRequest): Reservation {
+  const [id, requestHash, subjects, packedLines, buyerId, metadata] = packed;
+  const lines = packedLines.map(([sku, quantity]) => ({ sku, quantity }));
+  return { id, requestHash, subjects, lines, buyerId, metadata, reservedAt };
+}
+
+export function unpackReservation({ reservedAt, request }: PackedReservation): Reservation {
+  return toReservation(reservedAt, packedRequest.parse(JSON.parse(request)));
+}
+
+export function encodeMessage(saleId: string, reservations: readonly PackedReservation[]): string {
+  const entries = reservations.map(({ reservedAt, request }) => `[${reservedAt},${request}]`);
+  return `{"format":${MESSAGE_FORMAT},"saleId":"${saleId}","reservations":[${entries.join(',')}]}`;
+}
+
+/** The message, or why the text is not one. The reason quotes none of the text, so it is safe to log. */
+export function decodeMessage(text: string): Message | { unreadable: string } {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    return { unreadable: 'the message is not JSON' };
+  }
+  const { data, error } = messageSchema.safeParse(json);
+  if (error)
+    return { unreadable: `the message is not of format ${MESSAGE_FORMAT}, at "${error.issues[0]?.path.join('.')}"` };
+  return { saleId: data.saleId, reservations: data.reservations.map(([at, packed]) => toReservation(at, packed)) };
+}

@@ -1,0 +1,92 @@
+import type { Counter } from './sale.ts';
+
+export const ORDER_STATUSES = ['queued', 'held', 'confirmed', 'expired', 'cancelled', 'refunded', 'rejected'] as const;
+export type OrderStatus = (typeof ORDER_STATUSES)[number];
+
+export const REJECTION_REASONS = ['sold_out', 'limit_reached', 'unstorable'] as const;
+export type RejectionReason = (typeof REJECTION_REASONS)[number];
+
+export const PAYMENT_STATES = ['applied', 'refund_due', 'refunded'] as const;
+
+export interface Line {
+  sku: string;
+  quantity: number;
+}
+
+export interface PricedLine extends Line {
+  price: number;
+}
+
+export interface Payment {
+  paymentRef: string;
+  amount: number;
+  state: (typeof PAYMENT_STATES)[number];
+  /** Whether it confirmed the order. A repeat gets the first answer, even after a refund. */
+  bought: boolean;
+}
+
+/** What a buyer asks the gate for. */
+export interface OrderRequest {
+  id: string;
+  requestHash: string;
+  buyerId: string;
+  /** Whose purchase limits the order counts against. */
+  subjects: string[];
+  /** Empty for one unit of a sale's only item. */
+  lines: Line[];
+  /** JSON text, which Rushgate carries and never reads. */
+  metadata: string | null;
+}
+
+/** A request that the gate accepted. */
+export interface Reservation extends OrderRequest {
+  reservedAt: number;
+}
+
+export interface Order {
+  id: string;
+  saleId: string;
+  /** Null once the buyer's data is erased. */
+  buyerId: string | null;
+  status: OrderStatus;
+  lines: PricedLine[];
+  amount: number;
+  currency: string;
+  expiresAt: number | null;
+  reason: RejectionReason | null;
+  payments: Payment[];
+  /** Refunded without restocking. */
+  writtenOff: boolean;
+  metadata: string | null;
+  subjects: string[];
+  requestHash: string;
+  /** The sale's version when the order was stored, and when it last changed. Both are 0 while it is queued. */
+  placedVersion: number;
+  version: number;
+  createdAt: number;
+}
+
+/** As much of a stored order as the gate needs. */
+export type OrderRecord = Pick<
+  Order,
+  'id' | 'status' | 'writtenOff' | 'requestHash' | 'lines' | 'subjects' | 'version'
+>;
+
+/** The item counter that a stored order's units belong to, if it has any. */
+export function counterOf({ status, writtenOff }: Pick<Order, 'status' | 'writtenOff'>): Counter | null {
+  if (status === 'held' || status === 'confirmed') return status;
+  return writtenOff ? 'writtenOff' : null;
+}
+
+/** Live orders count against purchase limits. */
+export function isLive({ status }: Order): boolean {
+  return status === 'queued' || status === 'held' || status === 'confirmed';
+}
+
+export function unitsOf(lines: readonly Line[]): number {
+  return lines.reduce((sum, { quantity }) => sum + quantity, 0);
+}
+
+export function isRefundDue({ payments }: Order): boolean {
+  return payments.some(({ state }) => state === 'refund_due');
+}

@@ -1,0 +1,83 @@
+import { AMOUNT_MAX } from './bounds.ts';
+import { invalid, type Refusal } from './refusal.ts';
+
+// Times in the domain are milliseconds since the epoch.
+
+export const SALE_ID_PATTERN = /^[A-Za-z0-9_-]{1,64}$/;
+
+/** Units in live orders, across a sale's items. An absent limit is no limit. */
+export interface Limits {
+  perBuyer?: number;
+}
+
+export interface Terms {
+  title: string | null;
+  currency: string;
+  startsAt: number | null;
+  endsAt: number | null;
+  /** Null when there is no payment step. */
+  holdSeconds: number | null;
+  paused: boolean;
+  limits: Limits;
+}
+
+export interface NewItem {
+  sku: string;
+  price: number;
+  stock: number;
+}
+
+export const COUNTERS = ['held', 'confirmed', 'writtenOff'] as const;
+export type Counter = (typeof COUNTERS)[number];
+
+export type Item = NewItem & Record<Counter, number>;
+
+/** An item as the gate sees it: with the units that the ledger has not heard of yet. */
+export type GateItem = Item & { queued: number };
+
+export interface NewSale {
+  id: string;
+  terms: Terms;
+  items: NewItem[];
+}
+
+export interface Sale extends NewSale {
+  /** Fixed in number and order when the sale is created. */
+  items: Item[];
+  endAnnounced: boolean;
+  archived: boolean;
+  orderCount: number;
+  /** Rises once for each change to an order or to the sale. */
+  version: number;
+  createdAt: number;
+}
+
+export const SALE_STATES = ['scheduled', 'open', 'paused', 'ended'] as const;
+export type SaleState = (typeof SALE_STATES)[number];
+
+export function stateOf({ startsAt, endsAt, paused }: Terms, now: number): SaleState {
+  if (endsAt !== null && now >= endsAt) return 'ended';
+  if (startsAt !== null && now < startsAt) return 'scheduled';
+  return paused ? 'paused' : 'open';
+}
+
+/** Negative only while the gate holds reservations that the ledger is going to reject. */
+export function unitsLeft(item: Item, queued: number): number {
+  return item.stock - queued - item.held - item.confirmed - item.writtenOff;
+}
+
+/** Units that come back if their buyers do not pay. */
+export function unitsUnpaid(item: GateItem, terms: Terms): number {
+  return item.held + (terms.holdSeconds === null ? 0 : item.queued);
+}
+
+export function checkWindow({ startsAt, endsAt }: Terms): Refusal | null {
+  if (startsAt === null || endsAt === null || startsAt < endsAt) return null;
+  return invalid({ field: 'endsAt', message: 'must be later than startsAt' });
+}
+
+/** While the whole stock's worth is exact, so is every order's amount and every total. */
+export function checkWorth(items: readonly NewItem[], field: string): Refusal | null {
+  if (items.reduce((sum, { price, stock }) => sum + price * stock, 0) <= AMOUNT_MAX) return null;
+  return invalid({ field, message: `stock times price, over all items, must not exceed ${AMOUNT_MAX}` });
+}

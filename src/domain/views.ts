@@ -1,0 +1,103 @@
+// Orders and sales as the outside sees them, in answers and in events.
+import { z } from 'zod';
+import { isRefundDue, ORDER_STATUSES, type Order, PAYMENT_STATES, REJECTION_REASONS } from './order.ts';
+import { type GateItem, SALE_STATES, type Sale, stateOf, type Terms, unitsLeft, unitsUnpaid } from './sale.ts';
+import { formatTime } from './time.ts';
+
+const time = z.iso.datetime();
+
+export const orderView = z
+  .object({
+    id: z.uuid(),
+    saleId: z.string(),
+    buyerId: z.string().nullable().describe("Null once the buyer's data is erased"),
+    status: z.enum(ORDER_STATUSES),
+    items: z.array(z.object({ sku: z.string(), quantity: z.int(), price: z.int() })),
+    amount: z.int().describe("In the currency's minor unit"),
+    currency: z.string(),
+    expiresAt: time.nullable().describe('When the hold lapses, or lapsed'),
+    reason: z.enum(REJECTION_REASONS).nullable(),
+    payments: z.array(z.object({ paymentRef: z.string(), amount: z.int(), state: z.enum(PAYMENT_STATES) })),
+    refundDue: z.boolean(),
+    metadata: z.record(z.string(), z.unknown()).nullable(),
+    version: z.int().describe('Rises with every change to the order, by any step. 0 while it is queued'),
+    createdAt: time.describe('When the gate accepted it'),
+  })
+  .meta({ id: 'Order' });
+export type OrderView = z.infer<typeof orderView>;
+
+export const saleView = z
+  .object({
+    id: z.string(),
+    title: z.string().nullable(),
+    currency: z.string(),
+    state: z.enum(SALE_STATES),
+    serverTime: time,
+    startsAt: time.nullable(),
+    endsAt: time.nullable(),
+    holdSeconds: z.int().nullable(),
+    paused: z.boolean(),
+    archived: z.boolean(),
+    limits: z.object({ perBuyer: z.int().optional() }),
+    items: z.array(
+      z.object({
+        sku: z.string(),
+        price: z.int(),
+        availability: z.enum(['available', 'all_held', 'sold_out']),
+        stock: z.int().optional().describe('Only with a key'),
+        available: z.int().optional().describe('Only with a key'),
+      }),
+    ),
+  })
+  .meta({ id: 'Sale' });
+export type SaleView = z.infer<typeof saleView>;
+
+export function viewOrder(order: Order): OrderView {
+  return {
+    id: order.id,
+    saleId: order.saleId,
+    buyerId: order.buyerId,
+    status: order.status,
+    items: order.lines.map(({ sku, quantity, price }) => ({ sku, quantity, price })),
+    amount: order.amount,
+    currency: order.currency,
+    expiresAt: formatTime(order.expiresAt),
+    reason: order.reason,
+    payments: order.payments.map(({ paymentRef, amount, state }) => ({ paymentRef, amount, state })),
+    refundDue: isRefundDue(order),
+    metadata: order.metadata === null ? null : JSON.parse(order.metadata),
+    version: order.version,
+    createdAt: formatTime(order.createdAt),
+  };
+}
+
+/** What there is to show of a sale, from the gate or from the ledger. */
+export interface Showcase {
+  id: string;
+  terms: Terms;
+  items: GateItem[];
+  archived: boolean;
+}
+
+/** The ledger's side alone: it knows nothing of queued units. */
+export function showcaseOf({ id, terms, items, archived }: Sale): Showcase {
+  return { id, terms, archived, items: items.map((item) => ({ ...item, queued: 0 })) };
+}
+
+export function viewSale({ id, terms, items, archived }: Showcase, now: number, withCounts: boolean): SaleView {
+  return {
+    id,
+    ...terms,
+    state: stateOf(terms, now),
+    serverTime: formatTime(now),
+    startsAt: formatTime(terms.startsAt),
+    endsAt: formatTime(terms.endsAt),
+    archived,
+    items: items.map((item) => {
+      const available = Math.max(0, unitsLeft(item, item.queued));
+      const whenNone = unitsUnpaid(item, terms) > 0 ? 'all_held' : 'sold_out';
+      const shown = { sku: item.sku, price: item.price, availability: available > 0 ? 'available' : whenNone } as const;
+      return withCounts ? { ...shown, stock: item.stock, available } : shown;
+    }),
+  };
+}

@@ -1,0 +1,39 @@
+import { randomUUID } from 'node:crypto';
+import type { OrderRecord } from '../domain/order.ts';
+import type { Sale } from '../domain/sale.ts';
+import { GATE_FORMAT, type Gate, SETTLED_CHANNEL } from './connect.ts';
+import type { GateState } from './read.ts';
+import { encodeRecord } from './record.ts';
+
+export interface Step {
+  sale: Sale;
+  from: number;
+  to: number;
+  /** Every order whose version is above `from` and at most `to`. */
+  orders: readonly OrderRecord[];
+  /** Whether to send the sale's terms and stock too. */
+  withRules: boolean;
+  /** Opens the gate, if this is still its load id. */
+  openAs?: string;
+}
+
+/** False if the gate is missing or not at `from`. */
+export async function apply(gate: Gate, { sale, from, to, orders, withRules, openAs = '' }: Step): Promise<boolean> {
+  const positions = new Map(sale.items.map(({ sku }, position) => [sku, position]));
+  const rules = withRules
+    ? [JSON.stringify(sale.terms), JSON.stringify(sale.items.map(({ sku, price, stock }) => ({ sku, price, stock })))]
+    : ['', ''];
+  const ids = JSON.stringify(orders.map((order) => order.id));
+  const records = JSON.stringify(orders.map((order) => encodeRecord(order, positions)));
+  return (await gate.runOnSale('apply', sale.id, [from, to, openAs, SETTLED_CHANNEL, ...rules, ids, records])) === 1;
+}
+
+/** Empties and closes the gate, keeping its queued orders. Does nothing if it is no longer the one that was `seen`. */
+export async function resetGate(gate: Gate, saleId: string, seen: GateState | null): Promise<void> {
+  await gate.runOnSale('reset', saleId, [GATE_FORMAT, randomUUID(), seen?.loadId ?? '']);
+}
+
+/** False if the gate has changed since it was `seen`. */
+export async function dropGate(gate: Gate, saleId: string, seen: GateState): Promise<boolean> {
+  return (await gate.runOnSale('drop', saleId, [seen.loadId, seen.version])) === 1;
+}

@@ -1,0 +1,53 @@
+#!lua flags=allow-oom
+-- The only way the ledger changes the gate: moves it from one version of the ledger to a later one.
+-- It runs when Redis is out of memory too, because settling is what frees the outbox.
+-- ARGV: from, to, the load id to open the gate under (or ''), the channel for settled ids,
+--       terms and items as JSON (or '' if unchanged), the orders' ids and their records as two JSON arrays.
+-- Returns 1, or 0 if the gate is missing or at another version.
+--@include common
+--@include count
+
+local from, to, openAs, channel, termsJson, itemsJson = unpack(ARGV, 1, 6)
+local version, loadId = unpack(redis.call('HMGET', STATE, 'version', 'loadId'))
+if version ~= from then return 0 end
+
+local ids, records = cjson.decode(ARGV[7]), cjson.decode(ARGV[8])
+local pairsToSet, settledEntries, settledIds = {}, {}, {}
+for index, old in ipairs(getAll(ORDERS, ids)) do
+  local letter, _, lines, subjects = string.match(records[index], RECORD)
+  local talliesStand = false
+  if old then
+    local oldLetter, _, oldLines, oldSubjects, entry = string.match(old, RECORD)
+    talliesStand = LIVE[letter] and LIVE[oldLetter] and lines == oldLines and subjects == oldSubjects
+    countItems(oldLetter, oldLines, -1)
+    if not talliesStand then countTallies(oldLetter, oldLines, oldSubjects, -1) end
+    if oldLetter == 'q' then
+      settledEntries[#settledEntries + 1] = entry
+      settledIds[#settledIds + 1] = ids[index]
+    end
+  end
+  countItems(letter, lines, 1)
+  if not talliesStand then countTallies(letter, lines, subjects, 1) end
+  pairsToSet[2 * index - 1], pairsToSet[2 * index] = ids[index], records[index]
+end
+
+local state = { 'version', to }
+local function set(field, value)
+  state[#state + 1] = field
+  state[#state + 1] = value
+end
+if termsJson ~= '' then
+  local items = cjson.decode(itemsJson)
+  set('terms', termsJson)
+  set('items', itemsJson)
+  for index, item in ipairs(items) do set('item:' .. item.sku, (index - 1) .. ' ' .. item.stock) end
+  if #items == 1 then set('onlySku', items[1].sku) end
+end
+if openAs == loadId then set('open', 1) end
+
+callWithAll('HSET', ORDERS, pairsToSet)
+callWithAll('XDEL', OUTBOX, settledEntries)
+saveCounts()
+callWithAll('HSET', STATE, state)
+if #settledIds > 0 then redis.call('PUBLISH', channel, table.concat(settledIds, ' ')) end
+return 1

@@ -1,0 +1,36 @@
+-- Put in front of every gate script. They all take one sale's keys, in this order.
+local STATE, ORDERS, TALLIES, OUTBOX = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+
+-- A record is `letter|request hash|lines|subjects|outbox entry`; record.ts writes the same form.
+-- Lines are `position:quantity,...`. Only a queued record has an outbox entry.
+local RECORD = '^(.)|([^|]*)|([^|]*)|([^|]*)|(.*)$'
+local STATUS = { q = 'queued', h = 'held', c = 'confirmed', e = 'expired', x = 'cancelled', j = 'rejected', r = 'refunded', w = 'refunded' }
+local COUNTER = { q = 'queued', h = 'held', c = 'confirmed', w = 'writtenOff' }
+local LIVE = { q = true, h = true, c = true }
+
+-- `unpack` fails near 8,000 values. Even, so that a slice never splits a field from its value.
+local SLICE = 4000
+
+local function callWithAll(command, key, values)
+  for first = 1, #values, SLICE do
+    redis.call(command, key, unpack(values, first, math.min(first + SLICE - 1, #values)))
+  end
+end
+
+local function getAll(key, fields)
+  local values = {}
+  for first = 1, #fields, SLICE do
+    local slice = redis.call('HMGET', key, unpack(fields, first, math.min(first + SLICE - 1, #fields)))
+    if first == 1 then
+      values = slice
+    else
+      for index = 1, #slice do values[first + index - 1] = slice[index] end
+    end
+  end
+  return values
+end
+
+local function nowMs()
+  local time = redis.call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end

@@ -1,0 +1,56 @@
+-- Keeps the counters equal to the sum over the records: add up moves with `count`, then write them with `saveCounts`.
+local itemMoves, tallyMoves = {}, {}
+
+-- A batch has few distinct `lines`, so each is parsed once.
+local parsedLines = {}
+local function parseLines(lines)
+  local parsed = parsedLines[lines]
+  if not parsed then
+    parsed = { units = 0 }
+    for position, quantity in string.gmatch(lines, '(%d+):(%d+)') do
+      parsed[#parsed + 1] = { position = position, quantity = tonumber(quantity) }
+      parsed.units = parsed.units + quantity
+    end
+    parsedLines[lines] = parsed
+  end
+  return parsed
+end
+
+local function countItems(letter, lines, sign)
+  local counter = COUNTER[letter]
+  if not counter then return end
+  for _, line in ipairs(parseLines(lines)) do
+    local field = counter .. ':' .. line.position
+    itemMoves[field] = (itemMoves[field] or 0) + sign * line.quantity
+  end
+end
+
+local function countTallies(letter, lines, subjects, sign)
+  if not LIVE[letter] then return end
+  local units = parseLines(lines).units
+  for subject in string.gmatch(subjects, '[^,]+') do
+    tallyMoves[subject] = (tallyMoves[subject] or 0) + sign * units
+  end
+end
+
+local function saveCounts()
+  for field, move in pairs(itemMoves) do
+    if move ~= 0 then redis.call('HINCRBY', STATE, field, move) end
+  end
+  local subjects, kept, emptied = {}, {}, {}
+  for subject, move in pairs(tallyMoves) do
+    if move ~= 0 then subjects[#subjects + 1] = subject end
+  end
+  for index, before in ipairs(getAll(TALLIES, subjects)) do
+    local subject = subjects[index]
+    local units = (tonumber(before) or 0) + tallyMoves[subject]
+    if units == 0 then
+      emptied[#emptied + 1] = subject
+    else
+      kept[#kept + 1] = subject
+      kept[#kept + 1] = units
+    end
+  end
+  callWithAll('HSET', TALLIES, kept)
+  callWithAll('HDEL', TALLIES, emptied)
+end

@@ -1,0 +1,25 @@
+#!lua flags=allow-oom
+-- Makes an empty, closed gate at version 0 that still has its queued orders.
+-- ARGV: the gate's format, a new load id, and the load id that the caller saw ('' if the gate was missing).
+-- Returns 1, or 0 if someone else has been here since.
+--@include common
+--@include count
+
+local format, newLoadId, seenLoadId = unpack(ARGV)
+if (redis.call('HGET', STATE, 'loadId') or '') ~= seenLoadId then return 0 end
+
+local records = {}
+for _, entry in ipairs(redis.call('XRANGE', OUTBOX, '-', '+')) do
+  local record, request = entry[2][2], entry[2][4]
+  local letter, _, lines, subjects = string.match(record, RECORD)
+  countItems(letter, lines, 1)
+  countTallies(letter, lines, subjects, 1)
+  records[#records + 1] = cjson.decode(request)[1]
+  records[#records + 1] = record .. entry[1]
+end
+
+redis.call('UNLINK', STATE, ORDERS, TALLIES)
+redis.call('HSET', STATE, 'format', format, 'loadId', newLoadId, 'version', 0)
+callWithAll('HSET', ORDERS, records)
+saveCounts()
+return 1

@@ -1,0 +1,16 @@
+import type { NewSale } from '../domain/sale.ts';
+import type { Ledger } from './connect.ts';
+import { termsColumns } from './write-drafts.ts';
+
+/** False if the id is taken. */
+export function insertSale(ledger: Ledger, { id, terms, items }: NewSale): Promise<boolean> {
+  return ledger.transaction(async (db) => {
+    const { count } = await db.sale.createMany({ data: { id, ...termsColumns(terms) }, skipDuplicates: true });
+    if (count === 0) return false;
+    await db.item.createMany({ data: items.map((item, position) => ({ ...item, saleId: id, position })) });
+    await db.action.createMany({
+      data: { saleId: id, kind: 'create', detail: { items: items.map((item) => ({ ...item })) } },
+    });
+    return true;
+  });
+}

@@ -1,0 +1,40 @@
+import type { Order, OrderStatus } from '../domain/order.ts';
+import { type Db, join, sql } from './connect.ts';
+import { type Page, type PageRequest, toPage } from './page.ts';
+import { ORDER_FIELDS, ordersById, rowsOf, selectJson } from './select.ts';
+
+export function readOrders(db: Db, ids: readonly string[]): Promise<Order[]> {
+  return selectJson(db, ordersById(ids));
+}
+
+export interface OrderFilter {
+  status?: OrderStatus;
+  buyerId?: string;
+  paymentRef?: string;
+  refundDue?: boolean;
+}
+
+/** In the order they were stored, so paging through a running sale skips nothing. */
+export async function listOrders(
+  db: Db,
+  saleId: string,
+  { status, buyerId, paymentRef, refundDue }: OrderFilter,
+  { limit, after }: PageRequest<number>,
+): Promise<Page<Order, number>> {
+  const conditions = [sql`sale_id = ${saleId}`, sql`placed_version > ${after ?? 0}`];
+  // The same words as in the partial index, or Postgres would not use it.
+  const owed = sql`payments @> '[{"state": "refund_due"}]'`;
+  if (status !== undefined) conditions.push(sql`status = ${status}`);
+  if (refundDue !== undefined) conditions.push(refundDue ? owed : sql`(${owed}) IS NOT TRUE`);
+
+  // These two pick out a few rows through indexes of their own. OFFSET 0 keeps the planner from walking the sale.
+  const narrow = [];
+  if (buyerId !== undefined) narrow.push(sql`buyer_id = ${buyerId}`);
+  if (paymentRef !== undefined) narrow.push(sql`payments @> ${JSON.stringify([{ paymentRef }])}::jsonb`);
+  const source =
+    narrow.length === 0 ? sql`orders` : sql`(SELECT * FROM orders WHERE ${join(narrow, ' AND ')} OFFSET 0) orders`;
+
+  const query = sql`
+    SELECT ${ORDER_FIELDS} FROM ${source} WHERE ${join(conditions, ' AND ')} ORDER BY placed_version LIMIT ${limit + 1}`;
+  return toPage(await selectJson<Order[]>(db, rowsOf(query)), limit, (order) => order.placedVersion);
+}

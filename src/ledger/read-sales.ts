@@ -1,0 +1,51 @@
+import type { Sale } from '../domain/sale.ts';
+import { type Db, empty, sql, TRANSACTION_MAX_MS } from './connect.ts';
+import { type Page, type PageRequest, toPage } from './page.ts';
+import { NOW, rowsOf, SALE_FIELDS, saleById, selectJson } from './select.ts';
+
+export function readSale(db: Db, id: string): Promise<Sale | null> {
+  return selectJson(db, saleById(id));
+}
+
+export function readSales(db: Db, ids: readonly string[]): Promise<Sale[]> {
+  return selectJson(db, rowsOf(sql`SELECT ${SALE_FIELDS} FROM sales WHERE id = ANY(${ids}::text[])`));
+}
+
+/** Oldest first. A position is a sale's id. */
+export async function listSales(db: Db, { limit, after }: PageRequest<string>): Promise<Page<Sale, string>> {
+  const from =
+    after === undefined
+      ? empty
+      : sql`WHERE (created_at, id) > ((SELECT created_at FROM sales WHERE id = ${after}), ${after})`;
+  const query = sql`SELECT ${SALE_FIELDS} FROM sales ${from} ORDER BY created_at, id LIMIT ${limit + 1}`;
+  return toPage(await selectJson<Sale[]>(db, rowsOf(query)), limit, (sale) => sale.id);
+}
+
+export async function listLiveSaleIds(db: Db, { limit, after }: PageRequest<string>): Promise<Page<string, string>> {
+  const sales = await db.sale.findMany({
+    select: { id: true },
+    where: { archived: false, id: { gt: after ?? '' } },
+    orderBy: { id: 'asc' },
+    take: limit + 1,
+  });
+  return toPage(
+    sales.map(({ id }) => id),
+    limit,
+    (id) => id,
+  );
+}
+
+export interface ChangedSales {
+  sales: { id: string; archived: boolean }[];
+  /** Pass this as the next `since` and no change is missed, though some are seen again. */
+  since: number;
+}
+
+/** The sales changed since a time on the ledger's clock, or of late if it is null. Idle sales cost it nothing. */
+export function readChangedSales(db: Db, since: number | null): Promise<ChangedSales> {
+  // A change is stamped before it commits, and the stamp is rounded down to the second.
+  const unseenFrom = sql`${NOW} - ${TRANSACTION_MAX_MS + 1_000}`;
+  const from = since === null ? sql`now() - interval '1 minute'` : sql`${new Date(since).toISOString()}::timestamptz`;
+  const sales = rowsOf(sql`SELECT id, archived FROM sales WHERE changed_at >= ${from}`);
+  return selectJson(db, sql`json_build_object('since', ${unseenFrom}, 'sales', ${sales})`);
+}

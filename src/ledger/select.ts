@@ -1,0 +1,52 @@
+// Rows leave Postgres as one JSON document in the domain's own shape. For a batch, one JSON.parse costs far less
+// than mapping each field of each row.
+import { type Db, type Sql, sql } from './connect.ts';
+
+export function millis(time: Sql): Sql {
+  return sql`(date_part('epoch', ${time}) * 1000)::bigint`;
+}
+
+export const NOW = millis(sql`clock_timestamp()`);
+
+/** A JSON array of the rows of `query`, in its order. */
+export function rowsOf(query: Sql): Sql {
+  return sql`(SELECT COALESCE(json_agg(found), '[]') FROM (${query}) found)`;
+}
+
+/** The fields of an `Order`, from the table `orders`. */
+export const ORDER_FIELDS = sql`
+  orders.id, orders.sale_id AS "saleId", buyer_id AS "buyerId", status, lines, amount, currency,
+  ${millis(sql`expires_at`)} AS "expiresAt", reason, COALESCE(payments, '[]') AS payments, written_off AS "writtenOff",
+  metadata::text, subjects, request_hash AS "requestHash", placed_version AS "placedVersion", version,
+  ${millis(sql`orders.created_at`)} AS "createdAt"`;
+
+/** The fields of a `Sale`, from the table `sales`. */
+export const SALE_FIELDS = sql`
+  id,
+  json_build_object(
+    'title', title, 'currency', currency, 'startsAt', ${millis(sql`starts_at`)}, 'endsAt', ${millis(sql`ends_at`)},
+    'holdSeconds', hold_seconds, 'paused', paused, 'limits', limits
+  ) AS terms,
+  (SELECT json_agg(
+     json_build_object('sku', sku, 'price', price, 'stock', stock, 'held', held, 'confirmed', confirmed, 'writtenOff', written_off)
+     ORDER BY position
+   ) FROM items WHERE sale_id = sales.id) AS items,
+  end_announced AS "endAnnounced", archived, order_count AS "orderCount", version,
+  ${millis(sql`created_at`)} AS "createdAt"`;
+
+export function saleById(id: string): Sql {
+  return sql`(SELECT to_json(sale) FROM (SELECT ${SALE_FIELDS} FROM sales WHERE id = ${id}) sale)`;
+}
+
+/** `LIMIT 1` keeps this one index probe per id, whatever the planner believes about the table's size. */
+export function ordersById(ids: readonly string[]): Sql {
+  return rowsOf(sql`
+    SELECT one.* FROM unnest(${ids}::uuid[]) wanted(id),
+    LATERAL (SELECT ${ORDER_FIELDS} FROM orders WHERE orders.id = wanted.id LIMIT 1) one`);
+}
+
+/** Evaluates one JSON expression, and so reads from one snapshot. */
+export async function selectJson<Value>(db: Db, expression: Sql): Promise<Value> {
+  const [row] = await db.$queryRaw<[{ json: string | null }]>`SELECT (${expression})::text AS json`;
+  return JSON.parse(row.json ?? 'null');
+}
