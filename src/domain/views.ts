@@ -1,5 +1,6 @@
 // Orders and sales as the outside sees them, in answers and in events.
 import { z } from 'zod';
+import type { StoredEvent } from './event.ts';
 import { isRefundDue, ORDER_STATUSES, type Order, PAYMENT_STATES, REJECTION_REASONS } from './order.ts';
 import { type GateItem, SALE_STATES, type Sale, stateOf, type Terms, unitsLeft, unitsUnpaid } from './sale.ts';
 import { formatTime } from './time.ts';
@@ -100,4 +101,18 @@ export function viewSale({ id, terms, items, archived }: Showcase, now: number, 
       return withCounts ? { ...shown, stock: item.stock, available } : shown;
     }),
   };
+}
+
+export interface EventPayload {
+  type: string;
+  timestamp: string;
+  data: OrderView | SaleView;
+}
+
+export function viewEvent(event: StoredEvent): EventPayload {
+  const data =
+    event.type === 'sale.ended'
+      ? viewSale(showcaseOf(event.snapshot), event.createdAt, true)
+      : viewOrder({ ...event.order, ...event.snapshot });
+  return { type: event.type, timestamp: formatTime(event.createdAt), data };
 }

@@ -1,4 +1,5 @@
 import type { NewSale } from '../domain/sale.ts';
+import { recordAction } from './actions.ts';
 import type { Ledger } from './connect.ts';
 import { termsColumns } from './write-drafts.ts';
 
@@ -8,9 +9,7 @@ export function insertSale(ledger: Ledger, { id, terms, items }: NewSale): Promi
     const { count } = await db.sale.createMany({ data: { id, ...termsColumns(terms) }, skipDuplicates: true });
     if (count === 0) return false;
     await db.item.createMany({ data: items.map((item, position) => ({ ...item, saleId: id, position })) });
-    await db.action.createMany({
-      data: { saleId: id, kind: 'create', detail: { items: items.map((item) => ({ ...item })) } },
-    });
+    await recordAction(db, id, { kind: 'create', detail: { items } });
     return true;
   });
 }

@@ -4,6 +4,7 @@ import type { Order } from '../domain/order.ts';
 import type { Sale } from '../domain/sale.ts';
 import { groupBy } from '../lib/collections.ts';
 import { type Db, type Sql, sql } from './connect.ts';
+import { lockSales } from './lock-sales.ts';
 import { NOW, ordersById, rowsOf, SALE_FIELDS, selectJson } from './select.ts';
 
 export type CommandsBySale = ReadonlyMap<string, readonly Command[]>;
@@ -45,8 +46,7 @@ export async function loadBooks(db: Db, batches: CommandsBySale): Promise<{ now:
     }
   }
 
-  // Locking in id order rules out deadlock. Loading is a second statement, so that its snapshot begins after the wait.
-  await db.$executeRaw`SELECT FROM sales WHERE id = ANY(${saleIds}::text[]) ORDER BY id FOR NO KEY UPDATE`;
+  await lockSales(db, saleIds);
   const loaded = await selectJson<{ now: number; sales: Sale[]; orders: Order[]; tallies: TallyRow[] }>(
     db,
     sql`json_build_object(

@@ -38,3 +38,22 @@ export async function listOrders(
     SELECT ${ORDER_FIELDS} FROM ${source} WHERE ${join(conditions, ' AND ')} ORDER BY placed_version LIMIT ${limit + 1}`;
   return toPage(await selectJson<Order[]>(db, rowsOf(query)), limit, (order) => order.placedVersion);
 }
+
+export interface OrderKey {
+  saleId: string;
+  orderId: string;
+}
+
+const ORDER_KEY = sql`sale_id AS "saleId", id AS "orderId"`;
+
+/** The latest to lapse come first, so that one sale's pile of lapsed holds does not delay the next hold of another. */
+export function findLapsedHolds(db: Db, limit: number): Promise<OrderKey[]> {
+  const query = sql`
+    SELECT ${ORDER_KEY} FROM orders WHERE status = 'held' AND expires_at <= now() ORDER BY expires_at DESC LIMIT ${limit}`;
+  return selectJson(db, rowsOf(query));
+}
+
+export function findOrdersOfBuyer(db: Db, buyerId: string, limit: number): Promise<OrderKey[]> {
+  const query = sql`SELECT ${ORDER_KEY} FROM orders WHERE buyer_id = ${buyerId} ORDER BY created_at LIMIT ${limit}`;
+  return selectJson(db, rowsOf(query));
+}

@@ -49,3 +49,9 @@ export function readChangedSales(db: Db, since: number | null): Promise<ChangedS
   const sales = rowsOf(sql`SELECT id, archived FROM sales WHERE changed_at >= ${from}`);
   return selectJson(db, sql`json_build_object('since', ${unseenFrom}, 'sales', ${sales})`);
 }
+
+/** Sales that have ended without a `sale.ended` event yet. */
+export function findUnannouncedEnds(db: Db, limit: number): Promise<{ id: string }[]> {
+  const query = sql`SELECT id FROM sales WHERE NOT end_announced AND ends_at <= now() ORDER BY ends_at LIMIT ${limit}`;
+  return selectJson(db, rowsOf(query));
+}

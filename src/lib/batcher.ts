@@ -1,4 +1,4 @@
-import { setImmediate as endOfTurn } from 'node:timers/promises';
+import { setImmediate as endOfTurn, setTimeout as sleep } from 'node:timers/promises';
 import { DeadlineError, OverloadedError } from './errors.ts';
 
 export interface BatcherOptions<Key, Input, Output> {
@@ -8,6 +8,8 @@ export interface BatcherOptions<Key, Input, Output> {
   waitingMax: number;
   /** From a batch's first input to its answer. */
   deadlineMs: number;
+  /** A rest after each call, which caps how often strangers can make it happen. */
+  restMs?: number;
   /** Answers with one output per input, in the same order. */
   run(key: Key, inputs: Input[]): Promise<readonly Output[]>;
 }
@@ -33,7 +35,7 @@ class Batch<Input, Output> {
 export function createBatcher<Key, Input, Output>(
   options: BatcherOptions<Key, Input, Output>,
 ): Batcher<Key, Input, Output> {
-  const { name, batchSizeMax, waitingMax, deadlineMs } = options;
+  const { name, batchSizeMax, waitingMax, deadlineMs, restMs } = options;
   const lanes = new Map<Key, Batch<Input, Output>[]>();
   let waiting = 0;
 
@@ -61,6 +63,7 @@ export function createBatcher<Key, Input, Output>(
       }
       clearTimeout(batch.timer);
       waiting -= batch.inputs.length;
+      if (restMs) await sleep(restMs);
     } while (lane.length > 0);
     lanes.delete(key);
   }

@@ -1,7 +1,7 @@
 // BullMQ's own loop hands over one job at a time and has several ways to hang after a fault. This drives its worker by
 // hand: it takes all waiting jobs at once, and on any failure throws everything away so that the caller starts afresh.
 import { randomUUID } from 'node:crypto';
-import { type Job, Worker } from 'bullmq';
+import { type Job, type JobJson, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { within } from '../lib/deadline.ts';
 import { isOutage, messageOf, StoreError } from '../lib/errors.ts';
@@ -33,6 +33,17 @@ const RELEASE_LEASE = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call(
 /** The braces keep a queue's keys in one Redis Cluster slot. */
 export function queueNameOf(partition: number): string {
   return `{rushgate-${partition}}`;
+}
+
+/** BullMQ throws on a job whose data is not JSON, which would stall and return for ever. */
+class TolerantWorker extends Worker<JobData> {
+  protected override createJob(json: JobJson, id: string): Job<JobData> {
+    try {
+      return super.createJob(json, id);
+    } catch {
+      return super.createJob({ ...json, data: JSON.stringify([json.data]) }, id);
+    }
+  }
 }
 
 export interface Shift {
@@ -78,7 +89,7 @@ export async function workPartition(shift: Shift): Promise<void> {
 
 async function work(shift: Shift, connection: Redis, token: string, holdLease: () => Promise<boolean>): Promise<void> {
   const { partition, handle, stopping, log } = shift;
-  const worker = new Worker<JobData>(queueNameOf(partition), null, {
+  const worker = new TolerantWorker(queueNameOf(partition), null, {
     connection,
     autorun: false,
     drainDelay: BLOCK_SECONDS,

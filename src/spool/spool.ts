@@ -88,10 +88,14 @@ export class Spool {
     });
   }
 
-  /** Deletes a segment that has been replayed. A damaged one is set aside instead, for a person to look at. */
-  async retire(name: string, { damaged }: Records): Promise<void> {
+  remove(name: string): Promise<void> {
+    return onDisk(() => rm(join(this.folder, name), { force: true }));
+  }
+
+  /** Keeps a damaged segment for a person to look at, out of the way of replays. */
+  async setAside(name: string): Promise<void> {
     const path = join(this.folder, name);
-    await onDisk(() => (damaged > 0 ? unlessGone(rename(path, `${path}.damaged`)) : rm(path, { force: true })));
+    await onDisk(() => unlessGone(rename(path, `${path}.damaged`)));
   }
 
   async check(): Promise<void> {

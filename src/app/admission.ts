@@ -1,0 +1,109 @@
+import { LRUCache } from 'lru-cache';
+import { type PackedReservation, packRequest } from '../domain/message.ts';
+import type { OrderRequest, OrderStatus } from '../domain/order.ts';
+import { noSuchSale, Refusal, SALE_LOADING } from '../domain/refusal.ts';
+import { MARK_EVERY_MS, markBusy } from '../gate/busy.ts';
+import { reserve, timeOfEntry } from '../gate/reserve.ts';
+import { type Batcher, createBatcher } from '../lib/batcher.ts';
+import { OverloadedError, UnreachableError } from '../lib/errors.ts';
+import { report } from '../lib/log.ts';
+import type { Catalog } from './catalog.ts';
+import { metrics } from './metrics.ts';
+import type { Publisher } from './publisher.ts';
+import type { Stores } from './stores.ts';
+import { ENDED, outcomeOf } from './verdicts.ts';
+
+type Outcome = OrderStatus | Refusal;
+
+const OUTCOME_UNKNOWN = new Refusal(
+  'outcome_unknown',
+  'The order may or may not have been taken. Send it again with the same Idempotency-Key.',
+);
+
+/** The order route's work: one script call and one message for all the requests that wait on a sale. */
+export class Admission {
+  /** For each sale, the connection on which it was last marked busy. */
+  private readonly marked = new LRUCache<string, number>({ max: 10_000, ttl: MARK_EVERY_MS });
+  private readonly batcher: Batcher<string, OrderRequest, Outcome | Promise<Outcome>>;
+
+  constructor(
+    private readonly stores: Stores,
+    private readonly publisher: Publisher,
+    private readonly catalog: Catalog,
+    private readonly queuedMax: number,
+  ) {
+    this.batcher = createBatcher({
+      name: 'the gate',
+      // Holds Redis for about 3 ms.
+      batchSizeMax: 256,
+      waitingMax: 20_000,
+      deadlineMs: 2_000,
+      run: (saleId, requests) => this.admitBatch(saleId, requests),
+    });
+  }
+
+  /** Throws only if nothing was sent to the gate. */
+  async admit(saleId: string, request: OrderRequest): Promise<Outcome> {
+    if (this.publisher.blocked) throw new OverloadedError('the spool is full');
+    try {
+      return await this.batcher(saleId, request);
+    } catch (error) {
+      if (error instanceof UnreachableError || error instanceof OverloadedError) throw error;
+      return this.unknown(error);
+    }
+  }
+
+  /** Leaves publishing to promises in its answer, so that the next batch need not wait for the queue. */
+  private async admitBatch(saleId: string, requests: OrderRequest[]): Promise<(Outcome | Promise<Outcome>)[]> {
+    const { gate } = this.stores;
+    metrics.batchSize.observe({ stage: 'gate' }, requests.length);
+    if (this.marked.get(saleId) !== gate.connections) await this.mark(saleId);
+    const packed = requests.map(packRequest);
+    const answers = await reserve(gate, saleId, packed, this.queuedMax);
+
+    // A replay that is still queued is published too: its first publish may be what failed.
+    const reservations: PackedReservation[] = [];
+    answers.forEach(([verdict, entry = ''], index) => {
+      if (verdict === 'queued') reservations.push({ reservedAt: timeOfEntry(entry), request: packed[index] as string });
+    });
+    let published: Promise<Outcome> | undefined;
+    let explained: Promise<Refusal> | undefined;
+    return answers.map((answer, index) => {
+      const outcome = outcomeOf(answer, requests[index] as OrderRequest);
+      if (outcome === 'queued') {
+        published ??= this.publish(saleId, reservations);
+        return published;
+      }
+      if (outcome !== 'not_loaded') return outcome;
+      explained ??= this.explainMissingGate(saleId);
+      return explained;
+    });
+  }
+
+  private async mark(saleId: string): Promise<void> {
+    const { gate } = this.stores;
+    const { connections } = gate;
+    await markBusy(gate, saleId);
+    this.marked.set(saleId, connections);
+  }
+
+  private publish(saleId: string, reservations: PackedReservation[]): Promise<Outcome> {
+    return this.publisher.publish(saleId, reservations).then(
+      () => 'queued',
+      (error: unknown) => this.unknown(error),
+    );
+  }
+
+  private async explainMissingGate(saleId: string): Promise<Refusal> {
+    // The mark may have been lost with the gate, and it is what calls the reconciler.
+    this.marked.delete(saleId);
+    const standing = await this.catalog.standingOf(saleId);
+    if (standing === 'maybe_live') return SALE_LOADING;
+    return standing === 'archived' ? ENDED : noSuchSale(saleId);
+  }
+
+  private unknown(error: unknown): Refusal {
+    report(this.stores.log, "an order's outcome is unknown", error);
+    return OUTCOME_UNKNOWN;
+  }
+}

@@ -1,0 +1,55 @@
+import type { SettledSignals } from '../gate/settled.ts';
+import { every, type Running, together } from '../lib/every.ts';
+import type { Spool } from '../spool/spool.ts';
+import { Admission } from './admission.ts';
+import { Catalog } from './catalog.ts';
+import { Commands } from './commands.ts';
+import { drainSpool } from './drain-spool.ts';
+import { metrics } from './metrics.ts';
+import { Polls } from './polls.ts';
+import { Publisher, type SpoolMode } from './publisher.ts';
+import { Sales } from './sales.ts';
+import type { Stores } from './stores.ts';
+import { WriteAhead } from './write-ahead.ts';
+
+const SPOOL_EVERY_MS = 500;
+const CATALOG_EVERY_MS = 5_000;
+
+export interface FrontDoorParts {
+  stores: Stores;
+  signals: SettledSignals;
+  spool: Spool;
+  spoolMode: SpoolMode;
+  queuedMax: number;
+}
+
+/** All that the routes call. */
+export interface FrontDoor extends Running {
+  stores: Stores;
+  admission: Admission;
+  polls: Polls;
+  commands: Commands;
+  sales: Sales;
+}
+
+export function openFrontDoor({ stores, signals, spool, spoolMode, queuedMax }: FrontDoorParts): FrontDoor {
+  const publisher = new Publisher(stores, spool, spoolMode);
+  const catalog = new Catalog(stores);
+  const polls = new Polls(stores, signals);
+  const writeAhead = new WriteAhead(stores, spool);
+  const tendSpool = (stopping: AbortSignal): Promise<void> => {
+    metrics.spoolBytes.set(spool.bytes);
+    return spoolMode === 'always' ? writeAhead.checkOnce(stopping) : drainSpool(stores, spool, publisher, stopping);
+  };
+  return {
+    stores,
+    admission: new Admission(stores, publisher, catalog, queuedMax),
+    polls,
+    commands: new Commands(stores, polls),
+    sales: new Sales(stores),
+    ...together([
+      every(SPOOL_EVERY_MS, 'replaying the spool', stores.log, tendSpool),
+      every(CATALOG_EVERY_MS, 'listing sales', stores.log, () => catalog.refresh()),
+    ]),
+  };
+}

@@ -1,0 +1,32 @@
+import { LRUCache } from 'lru-cache';
+import { ledgerFindings } from '../domain/audit.ts';
+import { resetGate } from '../gate/apply.ts';
+import { recount } from '../ledger/recount.ts';
+import { catchUp, type Standing } from './catch-up.ts';
+import { metrics } from './metrics.ts';
+import type { Stores } from './stores.ts';
+
+/** About half a second of loading, after which other sales get their turn. */
+const STEPS_MAX = 16;
+
+/** Sales whose ledger contradicts itself. A recount reads every order, so it is not repeated every second. */
+const unsound = new LRUCache<string, true>({ max: 1_000, ttl: 60_000 });
+
+/** Catches a gate up, and starts it afresh if it contradicts the ledger. Its queued orders are kept. */
+export async function mendGate({ gate, ledger, log }: Stores, saleId: string): Promise<Standing> {
+  const standing = await catchUp(gate, ledger.db, saleId, STEPS_MAX);
+  if (standing.is !== 'diverged' || unsound.has(saleId)) return standing;
+  metrics.divergences.inc();
+
+  const { gateState, sale, findings } = standing;
+  // A gate is rebuilt from the order rows. If the ledger's counters disagree with those, it would only diverge again.
+  const faults = gateState.version === sale.version ? ledgerFindings(await recount(ledger.db, saleId)) : [];
+  if (faults.length > 0) {
+    unsound.set(saleId, true);
+    log.error({ saleId, findings: faults }, "the ledger's counters disagree with its order rows");
+    return standing;
+  }
+  log.warn({ saleId, findings }, 'rebuilding a gate that contradicts the ledger');
+  await resetGate(gate, saleId, gateState);
+  return catchUp(gate, ledger.db, saleId, STEPS_MAX);
+}

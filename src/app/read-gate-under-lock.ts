@@ -1,0 +1,16 @@
+import type { Sale } from '../domain/sale.ts';
+import type { Gate } from '../gate/connect.ts';
+import { type GateState, readGate } from '../gate/read.ts';
+import type { Db } from '../ledger/connect.ts';
+import { catchUp } from './catch-up.ts';
+
+/** The sale's row stays locked meanwhile, so a gate that is far behind is left to the reconciler. */
+const STEPS_MAX = 4;
+
+/** Reads the gate of a sale whose row `db` has locked, having caught it up if it is open and a little behind. */
+export async function readGateUnderLock(gate: Gate, db: Db, sale: Sale, subjects: readonly string[] = []): Promise<GateState | null> {
+  const gateState = await readGate(gate, sale.id, subjects);
+  if (!gateState?.account || gateState.version >= sale.version) return gateState;
+  await catchUp(gate, db, sale.id, STEPS_MAX);
+  return readGate(gate, sale.id, subjects);
+}

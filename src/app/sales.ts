@@ -1,0 +1,107 @@
+import { noSuchSale, Refusal } from '../domain/refusal.ts';
+import { checkWindow, checkWorth, type NewSale, type Sale } from '../domain/sale.ts';
+import { type Showcase, showcaseOf } from '../domain/views.ts';
+import { resetGate } from '../gate/apply.ts';
+import { markBusy } from '../gate/busy.ts';
+import { type GateState, readGate } from '../gate/read.ts';
+import { recordAction } from '../ledger/actions.ts';
+import { insertSale } from '../ledger/create-sale.ts';
+import type { Page, PageRequest } from '../ledger/page.ts';
+import { listSales, readSale, readSales } from '../ledger/read-sales.ts';
+import { type Batcher, createBatcher } from '../lib/batcher.ts';
+import { isOutage } from '../lib/errors.ts';
+import { report } from '../lib/log.ts';
+import { mendGate } from './mend-gate.ts';
+import type { Stores } from './stores.ts';
+
+export interface Shown {
+  showcase: Showcase;
+  now: number;
+}
+
+const BOUNDS = { batchSizeMax: 1_000, waitingMax: 20_000, deadlineMs: 1_500 };
+
+function fromGate(id: string, gateState: GateState | null): Shown | null {
+  if (!gateState?.account) return null;
+  const { terms, items } = gateState.account;
+  return { showcase: { id, terms, items, archived: false }, now: gateState.now };
+}
+
+function fromLedger(sale: Sale): Shown {
+  return { showcase: showcaseOf(sale), now: Date.now() };
+}
+
+/** Creates and shows sales. The gate is shown where it can be, since only it knows what is queued. */
+export class Sales {
+  private readonly askGate: Batcher<string, null, Shown | null>;
+  private readonly askLedger: Batcher<null, string, Sale | undefined>;
+
+  constructor(private readonly stores: Stores) {
+    const { gate, ledger } = stores;
+    this.askGate = createBatcher({
+      name: 'the gate',
+      ...BOUNDS,
+      async run(id: string, askers: null[]): Promise<(Shown | null)[]> {
+        const shown = fromGate(id, await readGate(gate, id));
+        return askers.map(() => shown);
+      },
+    });
+    this.askLedger = createBatcher({
+      name: 'the ledger',
+      ...BOUNDS,
+      // Anyone may ask for a sale, even one that does not exist.
+      restMs: 50,
+      async run(_key: null, ids: string[]): Promise<(Sale | undefined)[]> {
+        const sales = new Map((await readSales(ledger.db, [...new Set(ids)])).map((sale) => [sale.id, sale]));
+        return ids.map((id) => sales.get(id));
+      },
+    });
+  }
+
+  async create(sale: NewSale): Promise<Refusal | null> {
+    const refusal = checkWindow(sale.terms) ?? checkWorth(sale.items, 'items');
+    if (refusal) return refusal;
+    if (!(await insertSale(this.stores.ledger, sale))) {
+      return new Refusal('sale_exists', `There is already a sale "${sale.id}".`);
+    }
+    // The sale exists now, whatever Redis does. If this fails, the reconciler opens the gate.
+    await mendGate(this.stores, sale.id).catch((error: unknown) => report(this.stores.log, 'opening a gate failed', error));
+    return null;
+  }
+
+  async show(id: string): Promise<Shown | Refusal> {
+    const shown = await this.tryGate(id);
+    if (shown) return shown;
+    const sale = await this.askLedger(null, id);
+    return sale ? fromLedger(sale) : noSuchSale(id);
+  }
+
+  async list(request: PageRequest<string>): Promise<Page<Shown, string>> {
+    const { rows, next } = await listSales(this.stores.ledger.db, request);
+    const show = async (sale: Sale): Promise<Shown> => (sale.archived ? null : await this.tryGate(sale.id)) ?? fromLedger(sale);
+    return { rows: await Promise.all(rows.map(show)), next };
+  }
+
+  /** Loads a small sale before it returns. The reconciler finishes a large one. */
+  async rebuild(id: string): Promise<Refusal | null> {
+    const { gate, ledger } = this.stores;
+    const sale = await readSale(ledger.db, id);
+    if (!sale) return noSuchSale(id);
+    if (sale.archived) return new Refusal('wrong_state', 'The sale is archived and has no gate.');
+    await markBusy(gate, id);
+    await recordAction(ledger.db, id, { kind: 'rebuild', detail: {} });
+    await resetGate(gate, id, await readGate(gate, id));
+    await mendGate(this.stores, id);
+    return null;
+  }
+
+  private async tryGate(id: string): Promise<Shown | null> {
+    try {
+      return await this.askGate(id, null);
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      report(this.stores.log, 'reading a gate failed', error);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import type { OrderRequest, OrderStatus } from '../domain/order.ts';
+import { invalid, Refusal } from '../domain/refusal.ts';
+import type { Answer } from '../gate/reserve.ts';
+
+export const ENDED = new Refusal('ended', 'The sale has ended.');
+const KEY_REUSED = new Refusal('key_reused', 'This Idempotency-Key was used for another order.');
+const ITEMS_REQUIRED = invalid({ field: 'items', message: 'is required, because the sale has several items' });
+const NOT_STARTED = new Refusal('not_started', 'The sale has not started.');
+const PAUSED = new Refusal('paused', 'The sale is paused.');
+const OVERLOADED = new Refusal('overloaded', 'Too many orders are waiting to be stored. Try again in a moment.');
+
+function soldOut(what: string, mayReturn: boolean): Refusal {
+  const rest = mayReturn ? ' Some are only held, and may return.' : '';
+  return new Refusal('sold_out', `Too few units${what} are left.${rest}`, { mayReturn });
+}
+const SOLD_OUT = soldOut('', false);
+const ALL_HELD = soldOut('', true);
+
+/** Puts the gate's answer in words. */
+export function outcomeOf([verdict, about]: Answer, { lines }: OrderRequest): OrderStatus | Refusal | 'not_loaded' {
+  switch (verdict) {
+    case 'sold_out':
+    case 'all_held':
+      if (lines.length > 1) return soldOut(` of "${lines[Number(about)]?.sku}"`, verdict === 'all_held');
+      return verdict === 'all_held' ? ALL_HELD : SOLD_OUT;
+    case 'limit_reached':
+      return new Refusal('limit_reached', `The order would exceed the sale's ${about} limit.`);
+    case 'unknown_sku':
+      return invalid({ field: `items.${about}.sku`, message: `the sale has no item "${lines[Number(about)]?.sku}"` });
+    case 'items_required':
+      return ITEMS_REQUIRED;
+    case 'key_reused':
+      return KEY_REUSED;
+    case 'ended':
+      return ENDED;
+    case 'not_started':
+      return NOT_STARTED;
+    case 'paused':
+      return PAUSED;
+    case 'overloaded':
+      return OVERLOADED;
+    default:
+      return verdict;
+  }
+}
