@@ -105,7 +105,10 @@ export class Reconciler {
   }
 
   private async compare(comparisons: Comparison[]): Promise<void> {
-    const found = await readSales(this.stores.ledger.db, comparisons.map(({ saleId }) => saleId));
+    const found = await readSales(
+      this.stores.ledger.db,
+      comparisons.map(({ saleId }) => saleId),
+    );
     const sales = new Map(found.map((sale) => [sale.id, sale]));
     const mend = async (comparison: Comparison): Promise<void> => {
       const { saleId, gateState } = comparison;

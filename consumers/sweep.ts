@@ -25,7 +25,7 @@ export class Sweep {
     this.epoch = epoch;
 
     const limit = this.urgent ? URGENT_SALES : ROUTINE_SALES;
-    const page = await listLiveSaleIds(ledger.db, { limit, after: this.after });
+    const page = await listLiveSaleIds(ledger.db, { limit, cursor: this.after });
     this.nextAfter = page.next ?? undefined;
     return page.rows;
   }

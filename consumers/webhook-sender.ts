@@ -65,10 +65,18 @@ export class WebhookSender {
     const error = await this.post(event);
     const retryInMs = error === null ? null : retryDelayOf(event, Date.now(), Math.random());
     const whenOver = error === null ? 'delivered' : 'dead';
-    const attempt: Attempt = { sequence: event.sequence, state: retryInMs === null ? whenOver : 'pending', retryInMs: retryInMs ?? 0, error };
-    if (attempt.state === 'dead') this.stores.log.error({ eventId: eventIdOf(event), cause: error }, 'gave up on an event');
+    const attempt: Attempt = {
+      sequence: event.sequence,
+      state: retryInMs === null ? whenOver : 'pending',
+      retryInMs: retryInMs ?? 0,
+      error,
+    };
+    if (attempt.state === 'dead')
+      this.stores.log.error({ eventId: eventIdOf(event), cause: error }, 'gave up on an event');
     // If this fails, the event falls due again when its lease ends.
-    await this.record(null, attempt).catch((cause: unknown) => report(this.stores.log, 'recording a delivery failed', cause));
+    await this.record(null, attempt).catch((cause: unknown) =>
+      report(this.stores.log, 'recording a delivery failed', cause),
+    );
     return error === null;
   }
 

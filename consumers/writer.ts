@@ -42,7 +42,9 @@ export class Writer {
     for (const content of messages) {
       const message = decodeMessage(content);
       if ('unreadable' in message) {
-        await this.persist(signal, () => this.bury([{ saleId: null, orderId: null, cause: message.unreadable, content }]));
+        await this.persist(signal, () =>
+          this.bury([{ saleId: null, orderId: null, cause: message.unreadable, content }]),
+        );
         continue;
       }
       for (const reservation of message.reservations) {
@@ -116,7 +118,9 @@ export class Writer {
       const orders = decisions.get(saleId)?.draft.orders;
       stored += orders?.size ?? 0;
       const strays = orders
-        ? batch.filter(({ unstorable, reservation }) => !unstorable && orders.get(reservation.id)?.reason === 'unstorable')
+        ? batch.filter(
+            ({ unstorable, reservation }) => !unstorable && orders.get(reservation.id)?.reason === 'unstorable',
+          )
         : batch;
       const cause = orders ? "its lines are not the sale's items" : 'the ledger has no such sale';
       if (strays.length > 0) await this.bury(strays.map((entry) => letterOf(entry, cause)));

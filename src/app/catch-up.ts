@@ -11,8 +11,7 @@ const PAGE_ORDERS = 2_000;
 
 export type Standing =
   /** `behind`: the steps ran out first. `gone`: the sale is archived or unknown, and has no gate. */
-  | { is: 'current' | 'behind' | 'gone' }
-  | { is: 'diverged'; gateState: GateState; sale: Sale; findings: string[] };
+  { is: 'current' | 'behind' | 'gone' } | { is: 'diverged'; gateState: GateState; sale: Sale; findings: string[] };
 
 /** How a gate contradicts a ledger that was read after it. Being behind is no contradiction. */
 export function contradictions(gateState: GateState, sale: Sale): string[] {

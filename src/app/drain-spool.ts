@@ -5,7 +5,12 @@ import { readSegment } from './read-segment.ts';
 import type { Stores } from './stores.ts';
 
 /** Publishes what the spool holds, and deletes it once the queue has it. */
-export async function drainSpool(stores: Stores, spool: Spool, publisher: Publisher, stopping: AbortSignal): Promise<void> {
+export async function drainSpool(
+  stores: Stores,
+  spool: Spool,
+  publisher: Publisher,
+  stopping: AbortSignal,
+): Promise<void> {
   if (publisher.queueIsDown) return;
   for (const name of await spool.sealed()) {
     if (stopping.aborted) return;

@@ -12,7 +12,10 @@ export async function eraseBuyer(stores: Stores, buyerId: string): Promise<numbe
     const orders = await findOrdersOfBuyer(db, buyerId, BATCH_ORDERS);
     if (orders.length === 0) return erased;
     // First, because they are found through the orders.
-    await blankDeadLetters(db, orders.map(({ orderId }) => orderId));
+    await blankDeadLetters(
+      db,
+      orders.map(({ orderId }) => orderId),
+    );
     await runOnEach(stores, 'erase', orders);
     erased += orders.length;
   }

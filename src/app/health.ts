@@ -32,7 +32,9 @@ export class Health {
     await Promise.all(probes.map(([store, probe]) => this.run(store, probe)));
     const { log } = this.stores;
     return together(
-      probes.map(([store, probe]) => every(PROBE_EVERY_MS, 'probing', log, () => this.run(store, probe).catch(onFatal))),
+      probes.map(([store, probe]) =>
+        every(PROBE_EVERY_MS, 'probing', log, () => this.run(store, probe).catch(onFatal)),
+      ),
     );
   }
 

@@ -27,7 +27,10 @@ export const metrics = {
     help: 'Orders committed to the ledger, by the status they took',
     labelNames: ['status'],
   }),
-  queuedOrders: new Gauge({ name: 'rushgate_queued_orders', help: 'Accepted orders that the gate has not seen stored' }),
+  queuedOrders: new Gauge({
+    name: 'rushgate_queued_orders',
+    help: 'Accepted orders that the gate has not seen stored',
+  }),
   oldestQueuedSeconds: new Gauge({ name: 'rushgate_oldest_queued_seconds', help: 'Age of the oldest queued order' }),
   relayed: new Counter({ name: 'rushgate_relayed_total', help: 'Reservations that the relay published again' }),
   driftVersions: new Gauge({

@@ -34,7 +34,9 @@ export class Polls {
 
   /** The gate is asked first: an order that moves on between the two reads is then still found. */
   async find(saleId: string, orderId: string): Promise<Order | Refusal> {
-    const sighting = await this.askGate(saleId, orderId).catch((error: unknown) => (isOutage(error) ? error : Promise.reject(error)));
+    const sighting = await this.askGate(saleId, orderId).catch((error: unknown) =>
+      isOutage(error) ? error : Promise.reject(error),
+    );
     if (typeof sighting === 'object' && !(sighting instanceof Error)) return sighting;
     const order = await this.askLedger(null, orderId);
     if (order?.saleId === saleId) return order;

@@ -8,7 +8,12 @@ import { catchUp } from './catch-up.ts';
 const STEPS_MAX = 4;
 
 /** Reads the gate of a sale whose row `db` has locked, having caught it up if it is open and a little behind. */
-export async function readGateUnderLock(gate: Gate, db: Db, sale: Sale, subjects: readonly string[] = []): Promise<GateState | null> {
+export async function readGateUnderLock(
+  gate: Gate,
+  db: Db,
+  sale: Sale,
+  subjects: readonly string[] = [],
+): Promise<GateState | null> {
   const gateState = await readGate(gate, sale.id, subjects);
   if (!gateState?.account || gateState.version >= sale.version) return gateState;
   await catchUp(gate, db, sale.id, STEPS_MAX);

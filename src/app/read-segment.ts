@@ -20,7 +20,9 @@ export async function readSegment({ log }: Stores, spool: Spool, name: string): 
   if (!records) return null;
   const messages = records.messages.flatMap((text) => {
     const message = decodeMessage(text);
-    return 'unreadable' in message ? [] : [{ saleId: message.saleId, text, orderIds: message.reservations.map(({ id }) => id) }];
+    return 'unreadable' in message
+      ? []
+      : [{ saleId: message.saleId, text, orderIds: message.reservations.map(({ id }) => id) }];
   });
   const damaged = records.damaged + records.messages.length - messages.length;
   return {

@@ -52,7 +52,9 @@ export async function runCommands(stores: Stores, batches: CommandsBySale): Prom
   const drafts = [...decisions.values()].map(({ draft }) => draft).filter((draft) => draft.changed);
   countChanges(drafts);
   await Promise.all(
-    drafts.map((draft) => tellGate(stores, draft).catch((error: unknown) => report(stores.log, 'telling the gate failed', error))),
+    drafts.map((draft) =>
+      tellGate(stores, draft).catch((error: unknown) => report(stores.log, 'telling the gate failed', error)),
+    ),
   );
   return decisions;
 }
@@ -60,7 +62,10 @@ export async function runCommands(stores: Stores, batches: CommandsBySale): Prom
 export async function runOnEach(stores: Stores, kind: 'expire' | 'erase', orders: readonly OrderKey[]): Promise<void> {
   const batches = new Map<string, Command[]>();
   for (const [saleId, keys] of groupBy(orders, (order) => order.saleId)) {
-    batches.set(saleId, keys.map(({ orderId }) => ({ kind, orderId })));
+    batches.set(
+      saleId,
+      keys.map(({ orderId }) => ({ kind, orderId })),
+    );
   }
   if (batches.size > 0) await runCommands(stores, batches);
 }

@@ -65,7 +65,9 @@ export class Sales {
       return new Refusal('sale_exists', `There is already a sale "${sale.id}".`);
     }
     // The sale exists now, whatever Redis does. If this fails, the reconciler opens the gate.
-    await mendGate(this.stores, sale.id).catch((error: unknown) => report(this.stores.log, 'opening a gate failed', error));
+    await mendGate(this.stores, sale.id).catch((error: unknown) =>
+      report(this.stores.log, 'opening a gate failed', error),
+    );
     return null;
   }
 
@@ -76,9 +78,14 @@ export class Sales {
     return sale ? fromLedger(sale) : noSuchSale(id);
   }
 
+  async refuseUnknown(id: string): Promise<Refusal | null> {
+    return (await readSale(this.stores.ledger.db, id)) ? null : noSuchSale(id);
+  }
+
   async list(request: PageRequest<string>): Promise<Page<Shown, string>> {
     const { rows, next } = await listSales(this.stores.ledger.db, request);
-    const show = async (sale: Sale): Promise<Shown> => (sale.archived ? null : await this.tryGate(sale.id)) ?? fromLedger(sale);
+    const show = async (sale: Sale): Promise<Shown> =>
+      (sale.archived ? null : await this.tryGate(sale.id)) ?? fromLedger(sale);
     return { rows: await Promise.all(rows.map(show)), next };
   }
 

@@ -34,7 +34,9 @@ export class WriteAhead {
   /** Deletes the segments whose orders are all settled, and republishes orders that Redis has lost. */
   async checkOnce(stopping: AbortSignal): Promise<void> {
     const names = await this.spool.sealed();
-    this.progress = new Map(names.map((name) => [name, this.progress.get(name) ?? { lookedAt: NEVER, republishedAt: NEVER }]));
+    this.progress = new Map(
+      names.map((name) => [name, this.progress.get(name) ?? { lookedAt: NEVER, republishedAt: NEVER }]),
+    );
     for (const [name, progress] of this.progress) {
       if (stopping.aborted) return;
       if (performance.now() - progress.lookedAt < LOOK_AGAIN_MS) continue;
@@ -54,11 +56,17 @@ export class WriteAhead {
   }
 
   /** Whether the gate still has some of the orders queued, and the messages with an order that no store knows. */
-  private async trace(saleId: string, messages: SpooledMessage[]): Promise<{ queued: boolean; lost: SpooledMessage[] }> {
+  private async trace(
+    saleId: string,
+    messages: SpooledMessage[],
+  ): Promise<{ queued: boolean; lost: SpooledMessage[] }> {
     const { gate, ledger } = this.stores;
     const missing = new Set<string>();
     let queued = false;
-    for (const ids of chunk(messages.flatMap((message) => message.orderIds), LOOK_UP_MAX)) {
+    for (const ids of chunk(
+      messages.flatMap((message) => message.orderIds),
+      LOOK_UP_MAX,
+    )) {
       const sightings = await lookUp(gate, saleId, ids);
       queued ||= sightings.some((sighting) => sighting !== 'settled' && sighting !== 'unknown');
       const unknown = ids.filter((_id, index) => sightings[index] === 'unknown');

@@ -4,11 +4,9 @@ import { QUANTITY_MAX } from './bounds.ts';
 import { ORDER_ID_PATTERN } from './identity.ts';
 import type { OrderRequest, Reservation } from './order.ts';
 import { SALE_ID_PATTERN } from './sale.ts';
+import { TIME_MAX } from './time.ts';
 
 export const MESSAGE_FORMAT = 1;
-
-/** The end of the year 9999, past which a time has no RFC 3339 form. */
-const TIME_MAX = 253_402_300_799_999;
 
 // Positional, because each order is encoded once and then parsed three times: by Lua, the writer and polls.
 const packedRequest = z.tuple([

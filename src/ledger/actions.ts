@@ -16,9 +16,13 @@ export async function recordAction(db: Db, saleId: string, action: NewAction): P
 export async function listActions(
   db: Db,
   saleId: string,
-  { limit, after = 0 }: PageRequest<number>,
+  { limit, cursor = 0 }: PageRequest<number>,
 ): Promise<Page<Action, number>> {
-  const rows = await db.action.findMany({ where: { saleId, id: { gt: after } }, orderBy: { id: 'asc' }, take: limit + 1 });
+  const rows = await db.action.findMany({
+    where: { saleId, id: { gt: cursor } },
+    orderBy: { id: 'asc' },
+    take: limit + 1,
+  });
   const actions = rows.map(({ id, kind, detail, at }) => ({ id: Number(id), kind, detail, at: at.getTime() }));
   return toPage(actions, limit, (action) => action.id);
 }

@@ -27,8 +27,11 @@ export interface DeadLetter extends Omit<NewDeadLetter, 'content'> {
   createdAt: number;
 }
 
-export async function listDeadLetters(db: Db, { limit, after = 0 }: PageRequest<number>): Promise<Page<DeadLetter, number>> {
-  const rows = await db.deadLetter.findMany({ where: { id: { gt: after } }, orderBy: { id: 'asc' }, take: limit + 1 });
+export async function listDeadLetters(
+  db: Db,
+  { limit, cursor = 0 }: PageRequest<number>,
+): Promise<Page<DeadLetter, number>> {
+  const rows = await db.deadLetter.findMany({ where: { id: { gt: cursor } }, orderBy: { id: 'asc' }, take: limit + 1 });
   const letters = rows.map(({ id, saleId, orderId, cause, content, createdAt }) => ({
     id: Number(id),
     saleId,

@@ -18,10 +18,10 @@ async function updateEvents(db: Db, change: Sql, condition: Sql): Promise<Stored
 export async function listEvents(
   db: Db,
   state: EventState | undefined,
-  { limit, after = 0 }: PageRequest<number>,
+  { limit, cursor = 0 }: PageRequest<number>,
 ): Promise<Page<StoredEvent, number>> {
   const inState = state === undefined ? empty : sql`AND state = ${state}`;
-  const query = sql`SELECT ${EVENT_FIELDS} FROM events WHERE id > ${after} ${inState} ORDER BY id LIMIT ${limit + 1}`;
+  const query = sql`SELECT ${EVENT_FIELDS} FROM events WHERE id > ${cursor} ${inState} ORDER BY id LIMIT ${limit + 1}`;
   return toPage(await selectJson<StoredEvent[]>(db, rowsOf(query)), limit, (event) => event.sequence);
 }
 

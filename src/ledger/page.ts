@@ -1,7 +1,7 @@
 export interface PageRequest<Position> {
   limit: number;
   /** The position of the last row of the page before. */
-  after: Position | undefined;
+  cursor?: Position;
 }
 
 export interface Page<Row, Position> {

@@ -19,9 +19,9 @@ export async function listOrders(
   db: Db,
   saleId: string,
   { status, buyerId, paymentRef, refundDue }: OrderFilter,
-  { limit, after }: PageRequest<number>,
+  { limit, cursor }: PageRequest<number>,
 ): Promise<Page<Order, number>> {
-  const conditions = [sql`sale_id = ${saleId}`, sql`placed_version > ${after ?? 0}`];
+  const conditions = [sql`sale_id = ${saleId}`, sql`placed_version > ${cursor ?? 0}`];
   // The same words as in the partial index, or Postgres would not use it.
   const owed = sql`payments @> '[{"state": "refund_due"}]'`;
   if (status !== undefined) conditions.push(sql`status = ${status}`);
@@ -37,6 +37,15 @@ export async function listOrders(
   const query = sql`
     SELECT ${ORDER_FIELDS} FROM ${source} WHERE ${join(conditions, ' AND ')} ORDER BY placed_version LIMIT ${limit + 1}`;
   return toPage(await selectJson<Order[]>(db, rowsOf(query)), limit, (order) => order.placedVersion);
+}
+
+/** All the orders that match, a page at a time. Each page is a query of its own, so a slow reader holds nothing open. */
+export async function* walkOrders(db: Db, saleId: string, filter: OrderFilter): AsyncGenerator<Order[]> {
+  for (let cursor: number | null = 0; cursor !== null; ) {
+    const page: Page<Order, number> = await listOrders(db, saleId, filter, { limit: 1_000, cursor });
+    yield page.rows;
+    cursor = page.next;
+  }
 }
 
 export interface OrderKey {

@@ -12,19 +12,19 @@ export function readSales(db: Db, ids: readonly string[]): Promise<Sale[]> {
 }
 
 /** Oldest first. A position is a sale's id. */
-export async function listSales(db: Db, { limit, after }: PageRequest<string>): Promise<Page<Sale, string>> {
+export async function listSales(db: Db, { limit, cursor }: PageRequest<string>): Promise<Page<Sale, string>> {
   const from =
-    after === undefined
+    cursor === undefined
       ? empty
-      : sql`WHERE (created_at, id) > ((SELECT created_at FROM sales WHERE id = ${after}), ${after})`;
+      : sql`WHERE (created_at, id) > ((SELECT created_at FROM sales WHERE id = ${cursor}), ${cursor})`;
   const query = sql`SELECT ${SALE_FIELDS} FROM sales ${from} ORDER BY created_at, id LIMIT ${limit + 1}`;
   return toPage(await selectJson<Sale[]>(db, rowsOf(query)), limit, (sale) => sale.id);
 }
 
-export async function listLiveSaleIds(db: Db, { limit, after }: PageRequest<string>): Promise<Page<string, string>> {
+export async function listLiveSaleIds(db: Db, { limit, cursor }: PageRequest<string>): Promise<Page<string, string>> {
   const sales = await db.sale.findMany({
     select: { id: true },
-    where: { archived: false, id: { gt: after ?? '' } },
+    where: { archived: false, id: { gt: cursor ?? '' } },
     orderBy: { id: 'asc' },
     take: limit + 1,
   });

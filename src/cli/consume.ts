@@ -1,0 +1,36 @@
+import { startConsumers } from '../../consumers/start.ts';
+import { Health } from '../app/health.ts';
+import { listen } from '../http/listen.ts';
+import { probeRoutes } from '../http/probes.ts';
+import { SetupError } from '../lib/errors.ts';
+import type { Log } from '../lib/log.ts';
+import type { Lifetime } from './lifetime.ts';
+import { openStores } from './open-stores.ts';
+import type { ConsumeSettings } from './settings.ts';
+
+function partitionsOf(list: string | undefined, count: number): number[] {
+  if (list === undefined) return Array.from({ length: count }, (_, partition) => partition);
+  const names = list.split(',').map((name) => name.trim());
+  if (names.every((name) => /^\d+$/.test(name) && Number(name) < count)) return [...new Set(names.map(Number))];
+  throw new SetupError(`--partitions takes numbers from 0 to ${count - 1}, joined by commas.`);
+}
+
+export async function consume(lifetime: Lifetime, settings: ConsumeSettings, log: Log, only?: string): Promise<void> {
+  const partitions = partitionsOf(only, settings.RUSHGATE_PARTITIONS);
+  const stores = openStores(lifetime, settings, log);
+  const health = new Health(stores);
+  lifetime.defer((await health.start(lifetime.fail)).stop);
+
+  let metricsUrl: string | undefined;
+  if (settings.RUSHGATE_METRICS_PORT !== undefined) {
+    const probes = probeRoutes(() => ({ ready: health.away.size === 0, away: [...health.away] }));
+    const listener = await listen(probes.fetch, settings.HOST, settings.RUSHGATE_METRICS_PORT);
+    lifetime.defer(listener.stop);
+    metricsUrl = listener.url;
+  }
+
+  const { RUSHGATE_WEBHOOK_URL: url, RUSHGATE_WEBHOOK_SECRET: secret, RUSHGATE_WRITER_RATE: writerRate } = settings;
+  const receiver = url && secret ? { url, secret } : undefined;
+  lifetime.defer(startConsumers(stores, { partitions, writerRate, receiver }).stop);
+  log.info({ partitions, url: metricsUrl }, 'consuming');
+}

@@ -1,0 +1,92 @@
+import { randomBytes } from 'node:crypto';
+import getPort, { portNumbers } from 'get-port';
+import { migrate } from '../ledger/migrate.ts';
+import { SetupError } from '../lib/errors.ts';
+import { createLog } from '../lib/log.ts';
+import { consume } from './consume.ts';
+import type { Environment } from './environment.ts';
+import type { Lifetime } from './lifetime.ts';
+import { type Home, openHome } from './local/home.ts';
+import { startPostgres } from './local/postgres.ts';
+import { startRedis } from './local/redis.ts';
+import type { LocalServer } from './local/server.ts';
+import { serve } from './serve.ts';
+import { consumeSettings, readSettings, serveSettings } from './settings.ts';
+
+const DEMO_SALE = {
+  id: 'demo',
+  title: 'Demo drop',
+  currency: 'USD',
+  items: [{ sku: 'sneaker', stock: 100, price: 12_900 }],
+  limits: { perBuyer: 1 },
+};
+
+async function startMissingServers(
+  lifetime: Lifetime,
+  given: Environment,
+  { folder, secrets }: Home,
+): Promise<Environment> {
+  const keep = (server: LocalServer): string => {
+    lifetime.defer(server.stop);
+    server.crashed.then(lifetime.fail, lifetime.fail);
+    return server.url;
+  };
+  // Postgres first: its lock is what stops a second `rushgate dev` in the same folder.
+  return {
+    DATABASE_URL:
+      given.DATABASE_URL ?? keep(await startPostgres({ folder: `${folder}/postgres`, password: secrets.password })),
+    REDIS_URL: given.REDIS_URL ?? keep(await startRedis({ folder: `${folder}/redis`, password: secrets.password })),
+  };
+}
+
+async function openDemoSale(url: string, adminKey: string): Promise<void> {
+  const headers = { authorization: `Bearer ${adminKey}` };
+  const response = await fetch(`${url}/v1/sales`, { method: 'POST', headers, body: JSON.stringify(DEMO_SALE) });
+  const answer = await response.text();
+  if (!response.ok && response.status !== 409) throw new SetupError(`Could not open the demo sale: ${answer}`);
+}
+
+function quoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+function welcome(url: string, adminKey: string, storefrontKey: string): string {
+  const orders = `${url}/v1/sales/${DEMO_SALE.id}/orders`;
+  const authorization = `-H ${quoted(`Authorization: Bearer ${storefrontKey}`)}`;
+  const nonce = randomBytes(3).toString('hex');
+  return `
+Rushgate is running at ${url}. Ctrl-C stops it.
+
+  Admin key:       ${adminKey}
+  Storefront key:  ${storefrontKey}
+
+Order from the sale "${DEMO_SALE.id}":
+
+  curl ${orders} ${authorization} -H 'Idempotency-Key: cart-${nonce}' -H 'Content-Type: application/json' -d '{"buyerId":"buyer-${nonce}"}'
+
+Then wait for the order, with the id from that answer:
+
+  curl '${orders}/ORDER_ID?wait=5' ${authorization}
+`;
+}
+
+/** Everything in one process, on private servers unless their URLs are set. */
+export async function dev(lifetime: Lifetime, given: Environment): Promise<void> {
+  const home = openHome();
+  const defaults = {
+    RUSHGATE_ADMIN_KEY: home.secrets.adminKey,
+    RUSHGATE_STOREFRONT_KEY: home.secrets.storefrontKey,
+    RUSHGATE_LOG_LEVEL: 'warn',
+    PORT: String(await getPort({ port: portNumbers(3_000, 3_100) })),
+  };
+  const environment = { ...defaults, ...given, ...(await startMissingServers(lifetime, given, home)) };
+  const settings = { ...readSettings(serveSettings, environment), ...readSettings(consumeSettings, environment) };
+  const log = createLog(settings.RUSHGATE_LOG_LEVEL);
+
+  await migrate(settings.DATABASE_URL);
+  await consume(lifetime, settings, log);
+  const url = await serve(lifetime, settings, log);
+  const [adminKey = '', storefrontKey = ''] = [settings.RUSHGATE_ADMIN_KEY[0], settings.RUSHGATE_STOREFRONT_KEY[0]];
+  await openDemoSale(url, adminKey);
+  console.log(welcome(url, adminKey, storefrontKey));
+}

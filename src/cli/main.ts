@@ -1,0 +1,70 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { collectDefaultMetrics } from 'prom-client';
+import { migrate } from '../ledger/migrate.ts';
+import { SetupError } from '../lib/errors.ts';
+import { createLog } from '../lib/log.ts';
+import { VERSION } from '../lib/version.ts';
+import { consume } from './consume.ts';
+import { dev } from './dev.ts';
+import { type Environment, readEnvironment } from './environment.ts';
+import { Lifetime } from './lifetime.ts';
+import { serve } from './serve.ts';
+import { consumeSettings, migrateSettings, readSettings, serveSettings, unknownSettings } from './settings.ts';
+
+function runUntilStopped(start: (lifetime: Lifetime, environment: Environment) => Promise<unknown>): Promise<void> {
+  const environment = readEnvironment();
+  const unknown = unknownSettings(environment);
+  if (unknown.length > 0)
+    createLog('warn').warn({ settings: unknown }, 'ignoring settings that Rushgate does not have');
+  collectDefaultMetrics();
+  return new Lifetime().run(async (lifetime) => void (await start(lifetime, environment)));
+}
+
+const program = new Command('rushgate')
+  .description('A flash-sale order processor. Settings come from the environment or .env.')
+  .version(VERSION);
+
+program
+  .command('dev')
+  .description('run everything on this machine, with a demo sale and data in ./.rushgate')
+  .action(() => runUntilStopped(dev));
+
+program
+  .command('migrate')
+  .description('bring the database up to date')
+  .action(async () => {
+    const settings = readSettings(migrateSettings, readEnvironment());
+    const applied = await migrate(settings.DATABASE_URL);
+    createLog(settings.RUSHGATE_LOG_LEVEL).info({ applied }, 'the database is up to date');
+  });
+
+program
+  .command('serve')
+  .description('run the HTTP service')
+  .action(() =>
+    runUntilStopped((lifetime, environment) => {
+      const settings = readSettings(serveSettings, environment);
+      return serve(lifetime, settings, createLog(settings.RUSHGATE_LOG_LEVEL));
+    }),
+  );
+
+program
+  .command('consume')
+  .description('store queued orders, release lapsed holds and send events')
+  .option('--partitions <list>', 'write only these partitions, such as 0,1')
+  .action(({ partitions }: { partitions?: string }) =>
+    runUntilStopped((lifetime, environment) => {
+      const settings = readSettings(consumeSettings, environment);
+      return consume(lifetime, settings, createLog(settings.RUSHGATE_LOG_LEVEL), partitions);
+    }),
+  );
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof SetupError ? error.message : error);
+  process.exitCode = 1;
+}
+// A driver may still hold a socket to a store that went silent.
+setTimeout(() => process.exit(), 500).unref();

@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { SPOOL_MODES } from '../app/publisher.ts';
+import { integer, word } from '../http/schemas/fields.ts';
+import { SetupError } from '../lib/errors.ts';
+import { complaintsOf } from '../lib/validate.ts';
+import type { Environment } from './environment.ts';
+
+const KEY_LENGTH_MIN = 16;
+
+function number(min: number, max: number): z.ZodType<number> {
+  return z.preprocess(Number, integer(min, max));
+}
+
+/** A URL of one of these schemes, which is put in lower case. No message quotes it: it may hold a password. */
+function url(...schemes: string[]): z.ZodString {
+  return (
+    z
+      .string()
+      .overwrite((value) => value.replace(/^[^:]+/, (scheme) => scheme.toLowerCase()))
+      .refine((value) => schemes.some((scheme) => value.startsWith(`${scheme}://`)), {
+        error: `must begin with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`,
+        abort: true,
+      })
+      // libpq allows a user with no host, for a socket.
+      .refine((value) => URL.canParse(value.replace('@/', '@host/')), {
+        error: 'is not a URL. Percent-encode special characters in a password',
+        abort: true,
+      })
+  );
+}
+
+const keys = z
+  .string()
+  .transform((value) => value.split(',').map((key) => key.trim()))
+  .refine((list) => list.every((key) => key.length >= KEY_LENGTH_MIN), `must be at least ${KEY_LENGTH_MIN} characters`)
+  .refine((list) => list.every((key) => /^[!-~]*$/.test(key)), 'must be ASCII without spaces, to fit in a header');
+
+export const migrateSettings = z.object({
+  DATABASE_URL: url('postgres', 'postgresql'),
+  RUSHGATE_LOG_LEVEL: word(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+});
+
+const storeSettings = migrateSettings.extend({
+  REDIS_URL: url('redis', 'rediss'),
+  QUEUE_URL: url('redis', 'rediss').optional(),
+  RUSHGATE_PARTITIONS: number(1, 256).default(4),
+  HOST: z.string().default('127.0.0.1'),
+});
+
+export const serveSettings = storeSettings
+  .extend({
+    PORT: number(0, 65_535).default(3_000),
+    RUSHGATE_ADMIN_KEY: keys,
+    RUSHGATE_STOREFRONT_KEY: keys.default([]),
+    RUSHGATE_SPOOL_DIR: z.string().default('.rushgate/spool'),
+    RUSHGATE_SPOOL: word(SPOOL_MODES).default('fallback'),
+    RUSHGATE_SPOOL_BYTES_MAX: number(1_000, Number.MAX_SAFE_INTEGER).default(256 * 1_024 * 1_024),
+    RUSHGATE_QUEUED_MAX: number(1, 10_000_000).default(100_000),
+  })
+  .refine((settings) => !settings.RUSHGATE_STOREFRONT_KEY.some((key) => settings.RUSHGATE_ADMIN_KEY.includes(key)), {
+    path: ['RUSHGATE_STOREFRONT_KEY'],
+    error: 'must differ from RUSHGATE_ADMIN_KEY',
+    when: ({ issues }) => issues.length === 0,
+  });
+
+export const consumeSettings = storeSettings
+  .extend({
+    RUSHGATE_WRITER_RATE: number(1, 10_000_000).optional(),
+    RUSHGATE_METRICS_PORT: number(0, 65_535).optional(),
+    RUSHGATE_WEBHOOK_URL: url('http', 'https')
+      .refine((value) => !/^[^/]+\/\/[^/]*@/.test(value), 'must not hold a user or password: events are signed instead')
+      .optional(),
+    RUSHGATE_WEBHOOK_SECRET: z
+      .string()
+      .refine(
+        (value) => value.startsWith('whsec_') && z.base64().min(24).safeParse(value.slice('whsec_'.length)).success,
+        'must be "whsec_" and at least 16 bytes in base64. Make one with: echo whsec_$(openssl rand -base64 32)',
+      )
+      .optional(),
+  })
+  .refine((settings) => settings.RUSHGATE_WEBHOOK_SECRET || !settings.RUSHGATE_WEBHOOK_URL, {
+    path: ['RUSHGATE_WEBHOOK_SECRET'],
+    error: 'is required, because RUSHGATE_WEBHOOK_URL is set',
+  });
+
+export type StoreSettings = z.infer<typeof storeSettings>;
+export type ServeSettings = z.infer<typeof serveSettings>;
+export type ConsumeSettings = z.infer<typeof consumeSettings>;
+
+export const SETTING_NAMES: ReadonlySet<string> = new Set(
+  Object.keys({ ...serveSettings.shape, ...consumeSettings.shape }),
+);
+
+export function readSettings<Settings>(schema: z.ZodType<Settings>, environment: Environment): Settings {
+  const result = schema.safeParse(environment);
+  if (result.success) return result.data;
+  const lines = complaintsOf(schema, environment, 'settings').map(({ field, message }) => `  ${field}: ${message}`);
+  throw new SetupError(['Mend these settings, in the environment or in .env:', ...lines].join('\n'));
+}
+
+/** Names that look like ours and are not. Kubernetes adds its own, for a service that is called rushgate. */
+export function unknownSettings(environment: Environment): string[] {
+  return Object.keys(environment).filter(
+    (name) => /^RUSHGATE_(?!SERVICE_|PORT)/.test(name) && !SETTING_NAMES.has(name),
+  );
+}

@@ -1,0 +1,19 @@
+import currencyCodes from 'currency-codes';
+
+/** ISO 4217's decimals, which payment providers go by. `Intl` has those for display, which differ for IQD and others. */
+const DECIMALS = new Map<string, number>([
+  ...currencyCodes.data.map(({ code, digits }): [string, number] => [code, digits]),
+  // In the standard since 2025, and not yet in the package.
+  ['XCG', 2],
+]);
+
+export function isCurrency(code: string): boolean {
+  return DECIMALS.has(code);
+}
+
+/** An amount of minor units as a decimal, with no floating point on the way. */
+export function formatAmount(amount: number, currency: string): string {
+  const decimals = DECIMALS.get(currency) ?? 0;
+  const digits = String(amount).padStart(decimals + 1, '0');
+  return decimals === 0 ? digits : `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}`;
+}

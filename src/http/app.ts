@@ -1,0 +1,44 @@
+import type { HttpBindings } from '@hono/node-server';
+import { Hono } from 'hono';
+import { Refusal } from '../domain/refusal.ts';
+import { report } from '../lib/log.ts';
+import { dispatch, type Service } from './dispatch.ts';
+import { openApiOf } from './openapi.ts';
+import { probeRoutes, type Readiness } from './probes.ts';
+import { problemResponse, refusalOfError } from './problems.ts';
+import type { Route } from './route.ts';
+import { buyerRoutes } from './routes/buyers.ts';
+import { deadLetterRoutes } from './routes/dead-letters.ts';
+import { eventRoutes } from './routes/events.ts';
+import { orderCommandRoutes } from './routes/order-commands.ts';
+import { orderListRoutes } from './routes/order-lists.ts';
+import { orderRoutes } from './routes/orders.ts';
+import { saleOperationRoutes } from './routes/sale-operations.ts';
+import { saleRoutes } from './routes/sales.ts';
+
+export const ROUTES: readonly Route[] = [
+  ...saleRoutes,
+  ...saleOperationRoutes,
+  ...orderRoutes,
+  ...orderCommandRoutes,
+  ...orderListRoutes,
+  ...buyerRoutes,
+  ...eventRoutes,
+  ...deadLetterRoutes,
+];
+
+const NO_SUCH_ROUTE = new Refusal('not_found', 'There is no such route. /openapi.json lists them.');
+
+export function createApp(service: Service, readiness: () => Readiness): Hono<{ Bindings: HttpBindings }> {
+  const app = new Hono<{ Bindings: HttpBindings }>({ strict: false });
+  for (const route of ROUTES) app.on(route.method, route.path.replace(/{(\w+)}/g, ':$1'), dispatch(route, service));
+  const openApi = JSON.stringify(openApiOf(ROUTES));
+  return app
+    .get('/openapi.json', (context) => context.body(openApi, 200, { 'content-type': 'application/json' }))
+    .route('/', probeRoutes(readiness))
+    .notFound(() => problemResponse(NO_SUCH_ROUTE))
+    .onError((error) => {
+      report(service.door.stores.log, 'a request failed', error);
+      return problemResponse(refusalOfError(error));
+    });
+}

@@ -1,0 +1,37 @@
+// Reads from Node's own request: Hono's body helpers have no size limit, or leave its fast path to get one.
+import type { IncomingMessage } from 'node:http';
+import { Refusal } from '../domain/refusal.ts';
+import { messageOf } from '../lib/errors.ts';
+
+/** Room for a sale with the most items, however it is indented. */
+export const BODY_BYTES_MAX = 512 * 1_024;
+
+const TOO_LARGE = new Refusal('too_large', `The body is over ${BODY_BYTES_MAX} bytes.`);
+const CUT_SHORT = new Refusal('malformed', 'The body was cut short.');
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+function parse(bytes: Buffer): unknown {
+  try {
+    const text = utf8.decode(bytes);
+    return text.trim() === '' ? {} : JSON.parse(text);
+  } catch (error) {
+    return new Refusal('malformed', `The body is not JSON in UTF-8: ${messageOf(error).toWellFormed()}`);
+  }
+}
+
+/** The body's value, or a `Refusal`. No body counts as `{}`. */
+export function readJson(incoming: IncomingMessage): Promise<unknown> {
+  if (Number(incoming.headers['content-length']) > BODY_BYTES_MAX) return Promise.resolve(TOO_LARGE);
+  if (incoming.destroyed) return Promise.resolve(CUT_SHORT);
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    incoming.on('data', (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes > BODY_BYTES_MAX) resolve(TOO_LARGE);
+      else chunks.push(chunk);
+    });
+    incoming.on('end', () => resolve(parse(Buffer.concat(chunks))));
+    incoming.on('error', () => resolve(CUT_SHORT));
+  });
+}

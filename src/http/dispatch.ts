@@ -1,0 +1,94 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { Context } from 'hono';
+import type { z } from 'zod';
+import type { FrontDoor } from '../app/front-door.ts';
+import { metrics } from '../app/metrics.ts';
+import { invalid, Refusal } from '../domain/refusal.ts';
+import { within } from '../lib/deadline.ts';
+import { report } from '../lib/log.ts';
+import { complaintsOf } from '../lib/validate.ts';
+import type { Guard } from './auth.ts';
+import { readJson } from './body.ts';
+import { problemResponse, refusalOfError } from './problems.ts';
+import { type Call, paramNamesOf, type Route } from './route.ts';
+import { KEY_LENGTH_MAX, PARAMS } from './schemas/params.ts';
+
+export type HttpContext = Context<{ Bindings: HttpBindings }>;
+
+export interface Service {
+  door: FrontDoor;
+  guard: Guard;
+  closing: AbortSignal;
+}
+
+const ANSWER_MAX_MS = 4_500;
+
+function check(schema: z.ZodType, input: unknown, whole: string): unknown {
+  if (input instanceof Refusal) return input;
+  const result = schema.safeParse(input);
+  return result.success ? result.data : invalid(...complaintsOf(schema, input, whole));
+}
+
+function keyOf(header: string | string[] = ''): string | Refusal {
+  const text = String(header);
+  const key = /^".*"$/.test(text) ? text.slice(1, -1).replace(/\\(["\\])/g, '$1') : text;
+  if (key === '') return new Refusal('key_required', 'This needs an Idempotency-Key header, such as a new UUID.');
+  return key.length <= KEY_LENGTH_MAX
+    ? key
+    : new Refusal('malformed', `The Idempotency-Key is over ${KEY_LENGTH_MAX} characters.`);
+}
+
+function paramsOf(context: HttpContext, names: readonly string[]): Record<string, string> | Refusal {
+  const params: Record<string, string> = {};
+  for (const name of names) {
+    const value = PARAMS[name]?.safeParse(context.req.param(name)).data;
+    if (value === undefined) return new Refusal('not_found', `There is no such ${name}: its id cannot have this form.`);
+    params[name] = value;
+  }
+  return params;
+}
+
+/** Turns a declaration into Hono's handler. The caller is checked before the body is read. */
+export function dispatch(route: Route, { door, guard, closing }: Service): (context: HttpContext) => Promise<Response> {
+  const { operationId: operation, status = 200 } = route;
+  const paramNames = paramNamesOf(route.path);
+
+  async function answer(context: HttpContext): Promise<Response | Refusal> {
+    const { incoming, outgoing } = context.env;
+    const caller = guard.admit(incoming.headers.authorization, route.roles);
+    if (caller instanceof Refusal) return caller;
+    const params = paramsOf(context, paramNames);
+    if (params instanceof Refusal) return params;
+    const key = route.keyed ? keyOf(incoming.headers['idempotency-key']) : '';
+    if (key instanceof Refusal) return key;
+    const query = route.query && check(route.query, context.req.query(), 'query');
+    if (query instanceof Refusal) return query;
+    const body = route.body && check(route.body, await readJson(incoming), 'body');
+    if (body instanceof Refusal) return body;
+
+    const isOver = (): boolean => closing.aborted || outgoing.destroyed;
+    const call: Call = { door, caller, params, body, query, key, incoming, isOver };
+    const result = await (route.untimed ? route.handle(call) : within(ANSWER_MAX_MS, operation, route.handle(call)));
+    if (result instanceof Refusal || result instanceof Response) return result;
+    const headers: Record<string, string> = { 'content-type': 'application/json' };
+    if (route.location) headers.location = route.location(result, params);
+    if (route.method === 'get') headers['cache-control'] = 'no-store';
+    return new Response(JSON.stringify(result), { status, headers });
+  }
+
+  return async (context: HttpContext): Promise<Response> => {
+    const startedAt = performance.now();
+    let result: Response | Refusal;
+    try {
+      result = await answer(context);
+    } catch (error) {
+      report(door.stores.log, `${operation} failed`, error);
+      result = refusalOfError(error);
+    }
+    metrics.answers.inc({ operation, code: result instanceof Refusal ? result.code : 'ok' });
+    metrics.answerSeconds.observe({ operation }, (performance.now() - startedAt) / 1_000);
+    // A client that keeps its connection busy would otherwise hold up the shutdown.
+    if (closing.aborted) context.env.outgoing.shouldKeepAlive = false;
+    return result instanceof Refusal ? problemResponse(result) : result;
+  };
+}

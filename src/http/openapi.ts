@@ -1,0 +1,60 @@
+import { OpenAPIRegistry, OpenApiGeneratorV31, type RouteConfig } from '@asteasolutions/zod-to-openapi';
+import { z } from 'zod';
+import type { RefusalCode } from '../domain/refusal.ts';
+import { groupBy } from '../lib/collections.ts';
+import { VERSION } from '../lib/version.ts';
+import { PROBLEM_TYPE, problemView, STATUS_OF } from './problems.ts';
+import { paramNamesOf, type Route } from './route.ts';
+import { KEY_LENGTH_MAX, PARAMS } from './schemas/params.ts';
+
+const KEY_HEADER = z.object({ 'Idempotency-Key': z.string().min(1).max(KEY_LENGTH_MAX) });
+
+function refusalsOf({ path, roles, keyed, body, query, refusals = [] }: Route): Set<RefusalCode> {
+  const implied: [applies: unknown, ...codes: RefusalCode[]][] = [
+    [true, 'unauthorized', 'overloaded', 'unavailable'],
+    [!roles.includes('anonymous'), 'forbidden'],
+    [path.includes('{'), 'not_found'],
+    [keyed, 'key_required', 'malformed', 'key_reused'],
+    [body, 'malformed', 'too_large', 'invalid'],
+    [query, 'invalid'],
+  ];
+  return new Set([...refusals, ...implied.flatMap(([applies, ...codes]) => (applies ? codes : []))]);
+}
+
+function describe(route: Route): RouteConfig {
+  const { method, path, operationId, summary, roles, body, query, answer, status = 200 } = route;
+  const responses: RouteConfig['responses'] = {
+    [status]: { description: summary, content: { [route.contentType ?? 'application/json']: { schema: answer } } },
+  };
+  for (const [refused, codes] of groupBy(refusalsOf(route), (code) => STATUS_OF[code])) {
+    responses[refused] = { description: codes.join(', '), content: { [PROBLEM_TYPE]: { schema: problemView } } };
+  }
+  return {
+    method,
+    path,
+    operationId,
+    summary,
+    tags: [path.includes('/orders') ? 'orders' : (path.split('/')[2] as string)],
+    security: roles.map((role) => (role === 'anonymous' ? {} : { [role]: [] })),
+    request: {
+      params: z.object(Object.fromEntries(paramNamesOf(path).map((name) => [name, PARAMS[name]]))),
+      query,
+      headers: route.keyed && KEY_HEADER,
+      body: body && { required: !body.safeParse({}).success, content: { 'application/json': { schema: body } } },
+    },
+    responses,
+  };
+}
+
+export function openApiOf(routes: readonly Route[]): object {
+  const registry = new OpenAPIRegistry();
+  const schemes = { admin: 'RUSHGATE_ADMIN_KEY', storefront: 'RUSHGATE_STOREFRONT_KEY' };
+  for (const [name, description] of Object.entries(schemes)) {
+    registry.registerComponent('securitySchemes', name, { type: 'http', scheme: 'bearer', description });
+  }
+  for (const route of routes) registry.registerPath(describe(route));
+  return new OpenApiGeneratorV31(registry.definitions).generateDocument({
+    openapi: '3.1.0',
+    info: { title: 'Rushgate', version: VERSION, description: "Money is an integer in the currency's minor unit." },
+  });
+}

@@ -1,0 +1,63 @@
+// Every refusal and failure leaves as an RFC 9457 problem, and only from here.
+import { STATUS_CODES } from 'node:http';
+import { z } from 'zod';
+import { Refusal, type RefusalCode } from '../domain/refusal.ts';
+import { isOutage, OverloadedError, StoreError } from '../lib/errors.ts';
+
+export const STATUS_OF: Record<RefusalCode, number> = {
+  malformed: 400,
+  key_required: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  sold_out: 409,
+  not_started: 409,
+  ended: 409,
+  paused: 409,
+  limit_reached: 409,
+  sale_exists: 409,
+  stock_taken: 409,
+  still_queued: 409,
+  wrong_state: 409,
+  refund_due: 409,
+  too_large: 413,
+  invalid: 422,
+  key_reused: 422,
+  internal: 500,
+  sale_loading: 503,
+  overloaded: 503,
+  unavailable: 503,
+  outcome_unknown: 503,
+};
+
+export const PROBLEM_TYPE = 'application/problem+json';
+
+export const problemView = z
+  .object({
+    title: z.string(),
+    status: z.int(),
+    code: z.enum(Object.keys(STATUS_OF)).describe('Stable. Branch on this'),
+    detail: z.string().describe('The cause, for people'),
+    mayReturn: z.boolean().optional().describe('With sold_out: whether units are only held'),
+    errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+  })
+  .meta({ id: 'Problem' });
+
+export function problemResponse({ code, detail, extra }: Refusal): Response {
+  const status = STATUS_OF[code];
+  const headers: Record<string, string> = { 'content-type': PROBLEM_TYPE };
+  if (status === 503) headers['retry-after'] = '1';
+  if (status === 401) headers['www-authenticate'] = 'Bearer';
+  return new Response(JSON.stringify({ title: STATUS_CODES[status], status, code, detail, ...extra }), {
+    status,
+    headers,
+  });
+}
+
+/** Names no more than the store: a driver's message may hold its address. */
+export function refusalOfError(error: unknown): Refusal {
+  if (error instanceof OverloadedError) return new Refusal('overloaded', `Try again in a moment: ${error.message}.`);
+  if (!isOutage(error)) return new Refusal('internal', 'Rushgate failed. Its log has the cause.');
+  const cause = error instanceof StoreError ? `A store is away (${error.store})` : 'A store is not answering';
+  return new Refusal('unavailable', `${cause}. It is safe to send this again.`);
+}

@@ -1,0 +1,54 @@
+import { ReadableStream } from 'node:stream/web';
+import { z } from 'zod';
+import { ORDER_STATUSES } from '../../domain/order.ts';
+import { orderView, viewOrder } from '../../domain/views.ts';
+import { listOrders, walkOrders } from '../../ledger/read-orders.ts';
+import { SHOP } from '../auth.ts';
+import { ordersCsv } from '../orders-csv.ts';
+import { type Route, route } from '../route.ts';
+import { buyerId, paymentRef, word } from '../schemas/fields.ts';
+import { pageQuery, pageView, viewPage } from '../schemas/pages.ts';
+
+const filter = z.strictObject({
+  status: word(ORDER_STATUSES).optional(),
+  buyerId: buyerId.optional(),
+  paymentRef: paymentRef.optional(),
+  refundDue: word(['true', 'false'])
+    .transform((value) => value === 'true')
+    .optional(),
+});
+
+export const orderListRoutes: Route[] = [
+  route({
+    method: 'get',
+    path: '/v1/sales/{sale}/orders',
+    operationId: 'listOrders',
+    summary: "List the ledger's orders, oldest first",
+    roles: SHOP,
+    query: filter.extend(pageQuery.shape),
+    answer: pageView(orderView),
+    handle: async ({ door, params, query }) =>
+      (await door.sales.refuseUnknown(params.sale)) ??
+      viewPage(await listOrders(door.stores.ledger.db, params.sale, query, query), viewOrder),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/sales/{sale}/orders.csv',
+    operationId: 'exportOrders',
+    summary: "Export the ledger's orders for a spreadsheet",
+    roles: SHOP,
+    query: filter,
+    answer: z.string(),
+    contentType: 'text/csv',
+    // A failure in mid-stream breaks the connection, so a cut file cannot pass for a whole one.
+    handle: async ({ door, params, query }) =>
+      (await door.sales.refuseUnknown(params.sale)) ??
+      new Response(ReadableStream.from(ordersCsv(walkOrders(door.stores.ledger.db, params.sale, query))), {
+        headers: {
+          'content-type': 'text/csv; charset=utf-8',
+          'content-disposition': `attachment; filename="${params.sale}-orders.csv"`,
+          'cache-control': 'no-store',
+        },
+      }),
+  }),
+];

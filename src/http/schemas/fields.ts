@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { AMOUNT_MAX } from '../../domain/bounds.ts';
+import { isCurrency } from '../../domain/money.ts';
+import { TIME_MAX } from '../../domain/time.ts';
+
+export const UNSTORABLE_TEXT = 'must not contain NUL or a lone surrogate';
+
+export function isStorable(text: string): boolean {
+  return text.isWellFormed() && !text.includes('\0');
+}
+
+export function text(lengthMax: number): z.ZodString {
+  return z.string().trim().min(1, 'must not be blank').max(lengthMax).refine(isStorable, UNSTORABLE_TEXT);
+}
+
+export function integer(min: number, max: number): z.ZodInt {
+  const message = `must be a whole number from ${min} to ${max}`;
+  const error = ({ input }: { input?: unknown }): string | undefined => (input === undefined ? undefined : message);
+  return z.int({ error, abort: true }).min(min, message).max(max, message);
+}
+
+/** Checks the length before any element, so that a huge list is refused at once. */
+export function list<Element extends z.ZodType>(
+  element: Element,
+  min: number,
+  max: number,
+): z.ZodType<z.output<Element>[]> {
+  const cut = (value: unknown): unknown =>
+    Array.isArray(value) && value.length > max ? value.slice(0, max + 1) : value;
+  return z.preprocess(cut, z.array(element).min(min).max(max));
+}
+
+/** One of some words, in any letter case. */
+export function word<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  return z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), z.enum(words));
+}
+
+export function noSkuTwice(items: readonly { sku: string }[], context: z.RefinementCtx): void {
+  const seen = new Set<string>();
+  items.forEach(({ sku }, index) => {
+    if (seen.has(sku)) context.addIssue({ code: 'custom', path: [index, 'sku'], message: 'is listed twice' });
+    seen.add(sku);
+  });
+}
+
+export const sku = text(128);
+export const buyerId = text(255);
+export const paymentRef = text(255);
+export const amount = integer(0, AMOUNT_MAX).describe("In the currency's minor unit");
+
+export const currency = z
+  .string()
+  .trim()
+  .toUpperCase()
+  .refine(isCurrency, 'must be an ISO 4217 code, such as USD')
+  .meta({ examples: ['USD'] });
+
+const TIME_FORM = 'must be an RFC 3339 time with an offset, such as 2027-01-15T20:00:00+08:00';
+
+export const time = z
+  .string()
+  .trim()
+  .toUpperCase()
+  // RFC 3339 allows a space in place of the T.
+  .overwrite((value) => value.replace(' ', 'T'))
+  .pipe(z.iso.datetime({ offset: true, error: TIME_FORM }))
+  .transform(Date.parse)
+  .refine((millis) => millis >= 0 && millis <= TIME_MAX, 'must be in the years 1970 to 9999')
+  .meta({ format: 'date-time' });

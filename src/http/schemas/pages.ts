@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import type { Page } from '../../ledger/page.ts';
+import { integer } from './fields.ts';
+
+export const NOT_A_CURSOR = "must be the nextCursor of this list's previous page";
+
+export const limit = z.preprocess(Number, integer(1, 1_000)).default(100);
+
+export const numberCursor = z
+  .string()
+  .regex(/^\d{1,15}$/, NOT_A_CURSOR)
+  .transform(Number)
+  .optional();
+
+export const pageQuery = z.strictObject({ limit, cursor: numberCursor });
+
+export interface PageView<View> {
+  data: View[];
+  nextCursor: string | null;
+}
+
+export function pageView<View>(view: z.ZodType<View>): z.ZodType<PageView<View>> {
+  return z.object({ data: z.array(view), nextCursor: z.string().nullable().describe('Null on the last page') });
+}
+
+export function viewPage<Row, View>(
+  { rows, next }: Page<Row, string | number>,
+  view: (row: Row) => View,
+): PageView<View> {
+  return { data: rows.map((row) => view(row)), nextCursor: next === null ? null : String(next) };
+}
