@@ -1,5 +1,5 @@
 // Makes a bare or outdated clone runnable. Plain JavaScript, since it runs before anything is installed.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -13,7 +13,7 @@ function changedAt(path) {
 /** @param {string} doing @param {string[]} args */
 function npm(doing, args) {
   console.log(`${doing} (npm ${args.join(' ')})`);
-  execFileSync('npm', args, { stdio: 'inherit' });
+  if (spawnSync('npm', args, { stdio: 'inherit' }).status !== 0) process.exit(1);
 }
 
 if (
@@ -22,6 +22,8 @@ if (
 ) {
   npm('Installing dependencies', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error']);
 }
-if (changedAt('dist/.built') < Math.max(...['src', 'consumers', 'bench', 'prisma', 'package.json'].map(changedAt))) {
+if (
+  changedAt('dist/.built') < Math.max(...['src', 'consumers', 'rig', 'bench', 'prisma', 'package.json'].map(changedAt))
+) {
   npm('Building', ['run', '--silent', 'build']);
 }

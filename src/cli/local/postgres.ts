@@ -12,9 +12,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import getPort from 'get-port';
 import pg from 'pg';
 import { SetupError } from '../../lib/errors.ts';
+import { freePort } from './free-port.ts';
 import { IS_ROOT, majorVersionOf, obtain, sibling } from './programs.ts';
 import { type LocalServer, startServer } from './server.ts';
 
@@ -97,7 +97,7 @@ export async function startPostgres({ folder, password, port, settings = [] }: P
   });
   if (!made) initialise(postgres, data, password, user);
 
-  port ??= await getPort({ host: '127.0.0.1' });
+  port ??= await freePort();
   const url = `postgres://rushgate:${password}@127.0.0.1:${port}/postgres`;
   const all = [`port=${port}`, 'listen_addresses=127.0.0.1', 'unix_socket_directories=', ...settings];
   return startServer({

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import getPort from 'get-port';
 import { createRedis } from '../../lib/redis.ts';
+import { freePort } from './free-port.ts';
 import { majorVersionOf, obtain, type Program } from './programs.ts';
 import { type LocalServer, startServer } from './server.ts';
 
@@ -29,7 +29,7 @@ async function ping(url: string): Promise<void> {
 
 export async function startRedis({ folder, password, port, settings = [] }: RedisPlan): Promise<LocalServer> {
   const command = obtain(REDIS);
-  port ??= await getPort({ host: '127.0.0.1' });
+  port ??= await freePort();
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   // In a file, since other users can read a command line.
   const lines = [

@@ -1,0 +1,23 @@
+import { rmSync } from 'node:fs';
+import type { TestProject } from 'vitest/node';
+import { postgresServer, scratchFolder } from '../../rig/servers.ts';
+import { obtain } from '../../src/cli/local/programs.ts';
+import { REDIS } from '../../src/cli/local/redis.ts';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    postgresUrl: string;
+  }
+}
+
+export default async function setUp(project: TestProject) {
+  // Once, before the tests would all try to install it together.
+  obtain(REDIS);
+  const folder = scratchFolder();
+  const postgres = await postgresServer(`${folder}/postgres`, ['max_connections=300']);
+  project.provide('postgresUrl', postgres.url);
+  return async () => {
+    await postgres.stop();
+    rmSync(folder, { recursive: true });
+  };
+}
