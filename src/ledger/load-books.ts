@@ -5,7 +5,7 @@ import type { Sale } from '../domain/sale.ts';
 import { groupBy } from '../lib/collections.ts';
 import { type Db, type Sql, sql } from './connect.ts';
 import { lockSales } from './lock-sales.ts';
-import { NOW, ordersById, rowsOf, SALE_FIELDS, selectJson } from './select.ts';
+import { NOW, ordersById, rowsOf, SALE_FIELDS, selectJson, words } from './select.ts';
 
 export type CommandsBySale = ReadonlyMap<string, readonly Command[]>;
 
@@ -17,7 +17,7 @@ type TallyRow = TallyKey & { units: number };
 
 function talliesOf(keys: readonly TallyKey[]): Sql {
   return rowsOf(sql`
-    SELECT one.* FROM unnest(${keys.map((key) => key.saleId)}::text[], ${keys.map((key) => key.subject)}::text[])
+    SELECT one.* FROM unnest(${words(keys.map((key) => key.saleId))}, ${words(keys.map((key) => key.subject))})
       wanted(sale_id, subject),
     LATERAL (
       SELECT sale_id AS "saleId", subject, units FROM tallies

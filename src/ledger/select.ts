@@ -8,6 +8,11 @@ export function millis(time: Sql): Sql {
 
 export const NOW = millis(sql`clock_timestamp()`);
 
+/** An array of ids, which hold no space, as one parameter: the driver would escape each element. */
+export function words(ids: readonly string[]): Sql {
+  return sql`string_to_array(${ids.join(' ')}, ' ')`;
+}
+
 /** A JSON array of the rows of `query`, in its order. */
 export function rowsOf(query: Sql): Sql {
   return sql`(SELECT COALESCE(json_agg(found), '[]') FROM (${query}) found)`;
@@ -41,7 +46,7 @@ export function saleById(id: string): Sql {
 /** `LIMIT 1` keeps this one index probe per id, whatever the planner believes about the table's size. */
 export function ordersById(ids: readonly string[]): Sql {
   return rowsOf(sql`
-    SELECT one.* FROM unnest(${ids}::uuid[]) wanted(id),
+    SELECT one.* FROM unnest(${words(ids)}::uuid[]) wanted(id),
     LATERAL (SELECT ${ORDER_FIELDS} FROM orders WHERE orders.id = wanted.id LIMIT 1) one`);
 }
 

@@ -51,7 +51,7 @@ export function emptyWorld(settings?: Settings) {
 }
 
 /** One front door and one consumer for all of a file's tests, each of which makes its own sale. */
-export function sharedWorld(settings?: () => Settings | Promise<Settings>) {
+export function sharedWorld(settings?: () => Settings | Promise<Settings>, expectedErrors?: RegExp) {
   const shared = {} as { world: World; api: Api; door: Listening; consumer: Listening };
   beforeAll(async () => {
     shared.world = new World();
@@ -61,7 +61,8 @@ export function sharedWorld(settings?: () => Settings | Promise<Settings>) {
   });
   afterAll(async () => {
     await shared.world.close();
-    expect(shared.world.logs()).not.toContain('"level":"error"');
+    const errors = shared.world.logs().match(/.*"level":"error".*/g) ?? [];
+    expect(errors.filter((line) => !expectedErrors?.test(line))).toEqual([]);
   });
   return shared;
 }

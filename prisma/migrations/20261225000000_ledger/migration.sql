@@ -86,7 +86,7 @@ CREATE TABLE events (
   sale_id       text COLLATE "C" NOT NULL,
   order_id      uuid,
   type          text NOT NULL,
-  snapshot      json NOT NULL,
+  snapshot      jsonb NOT NULL,
   created_at    timestamptz(3) NOT NULL,
   state         text NOT NULL DEFAULT 'pending',
   due_at        timestamptz(3) NOT NULL,

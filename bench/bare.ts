@@ -1,0 +1,7 @@
+// The ceiling: a Hono route that answers without reading the request.
+import { Hono } from 'hono';
+import { listen } from '../src/http/listen.ts';
+
+const app = new Hono().post('/v1/sales/:sale/orders', (context) => context.json({ status: 'queued' }, 202));
+const { url } = await listen(app.fetch, '127.0.0.1', 0);
+console.log(JSON.stringify({ url }));

@@ -1,0 +1,47 @@
+import { rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { Deployment, type Listening } from '../rig/deployment.ts';
+import type { Settings } from '../rig/program.ts';
+import { postgresServer, type Server, scratchFolder } from '../rig/servers.ts';
+
+export interface Options {
+  seconds: number;
+  rounds: number;
+  /** Everything small, to show that it still runs. */
+  quick: boolean;
+}
+
+/** What a scenario measures on: its own Postgres with default settings, and whatever it starts beside it. */
+export class Bench {
+  postgres!: Server;
+  private readonly folder = scratchFolder();
+  private readonly deployments: Deployment[] = [];
+
+  constructor(readonly options: Options) {}
+
+  async open(): Promise<void> {
+    this.postgres = await postgresServer(`${this.folder}/postgres`);
+  }
+
+  deploy(settings?: Settings): Promise<Deployment> {
+    const deployment = new Deployment();
+    this.deployments.push(deployment);
+    return deployment.open(this.postgres.url, settings);
+  }
+
+  /** A size, cut down in a quick run. */
+  size(full: number): number {
+    return this.options.quick ? Math.ceil(full / 200) : full;
+  }
+
+  async close(): Promise<void> {
+    for (const deployment of this.deployments) await deployment.close();
+    await this.postgres.stop();
+    rmSync(this.folder, { recursive: true });
+  }
+}
+
+/** Starts one of the benchmark's own servers. */
+export function startScript(deployment: Deployment, name: string, settings?: Settings): Promise<Listening> {
+  return deployment.listening(deployment.node([fileURLToPath(new URL(`${name}.js`, import.meta.url))], settings));
+}

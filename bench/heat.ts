@@ -1,0 +1,75 @@
+import pWaitFor from 'p-wait-for';
+import { type Load, type LoadResult, runLoad } from './load.ts';
+import { cpuMicrosecondsOf, sum } from './usage.ts';
+
+/** More than any heat can sell. */
+export const AMPLE_STOCK = 100_000_000;
+
+export interface Books {
+  orders: number;
+  left: number;
+}
+
+export interface OpenSale {
+  path: string;
+  /** Whether every accepted order has reached its last store. */
+  settled(): Promise<boolean>;
+  books(): Promise<Books>;
+}
+
+export interface Contender {
+  name: string;
+  url: string;
+  /** Its processes and its stores. */
+  pids: number[];
+  openSale(stock: number, fields?: object): Promise<OpenSale>;
+}
+
+export interface Heat extends LoadResult, Books {
+  answersPerSecond: number;
+  /** Counted until the last is stored. */
+  ordersPerSecond: number;
+  cpuMicroseconds: number;
+  /** Orders that no unit was taken for, and units that were taken for no order. */
+  oversold: number;
+  stranded: number;
+}
+
+export interface HeatPlan extends Omit<Load, 'url' | 'path'> {
+  stock?: number;
+  sale?: object;
+}
+
+export async function runHeat(
+  contender: Contender,
+  { stock = AMPLE_STOCK, sale: fields, ...load }: HeatPlan,
+): Promise<Heat> {
+  const sale = await contender.openSale(stock, fields);
+  const cpu = (): number => sum(contender.pids.map(cpuMicrosecondsOf));
+  const cpuBefore = cpu();
+  const result = await runLoad({ ...load, url: contender.url, path: sale.path });
+  const loadEndedAt = performance.now();
+  await pWaitFor(() => sale.settled(), { interval: 10 });
+  const seconds = result.seconds + (performance.now() - loadEndedAt) / 1_000;
+  const cpuMicroseconds = cpu() - cpuBefore;
+
+  const books = await sale.books();
+  const excess = books.orders - (stock - books.left);
+  return {
+    ...result,
+    ...books,
+    answersPerSecond: result.answers / result.seconds,
+    ordersPerSecond: books.orders / seconds,
+    cpuMicroseconds,
+    oversold: Math.max(0, excess, books.orders - stock),
+    stranded: Math.max(0, -excess),
+  };
+}
+
+/** For a contender that claims to be right: a figure from wrong books is no figure. */
+export function sound(heat: Heat): Heat {
+  if (heat.oversold || heat.stranded || heat.failures || heat.orders < heat.answers - heat.refusals) {
+    throw new Error(`The books are wrong, or requests went unanswered: ${JSON.stringify(heat)}`);
+  }
+  return heat;
+}

@@ -1,0 +1,47 @@
+import type { SaleApi } from '../rig/api.ts';
+import type { Deployment, Listening } from '../rig/deployment.ts';
+import type { Settings } from '../rig/program.ts';
+import type { SaleView } from '../src/domain/views.ts';
+import type { Bench } from './bench.ts';
+import type { Books, Contender, OpenSale } from './heat.ts';
+
+export interface Rushgate extends Contender {
+  deployment: Deployment;
+  door: Listening;
+  consumer: Listening;
+  openSale(stock: number, fields?: object): Promise<OpenSale & { sale: SaleApi }>;
+}
+
+/** Throws unless the audit balances. */
+export async function booksOf(sale: SaleApi): Promise<Books> {
+  const { items, findings } = await sale.audit();
+  const [item] = items;
+  if (!item || findings.length > 0) throw new Error(`The audit does not balance: ${findings.join(' ')}`);
+  return { orders: item.held + item.confirmed, left: item.available + item.queued };
+}
+
+/** The shipped `serve` and `consume`, with a limit per buyer. */
+export async function startRushgate(bench: Bench, name = 'Rushgate', settings?: Settings): Promise<Rushgate> {
+  const deployment = await bench.deploy(settings);
+  const [door, consumer] = await Promise.all([deployment.serve(), deployment.consume()]);
+  return {
+    name,
+    deployment,
+    door,
+    consumer,
+    url: door.api.url,
+    pids: [door.pid, consumer.pid, deployment.redis.pid, bench.postgres.pid],
+    async openSale(stock: number, fields?: object): Promise<OpenSale & { sale: SaleApi }> {
+      const sale = await door.api.createSale({ stock, limits: { perBuyer: 1 }, holdSeconds: 86_400, ...fields });
+      async function settled(): Promise<boolean> {
+        const [row] = await deployment.sql<{ taken: number }>(
+          'SELECT held + confirmed AS taken FROM items WHERE sale_id = $1',
+          [sale.id],
+        );
+        const { items } = await door.api.must<SaleView>('GET', sale.path);
+        return row?.taken === stock - (items[0]?.available ?? 0);
+      }
+      return { sale, path: `${sale.path}/orders`, settled, books: () => booksOf(sale) };
+    },
+  };
+}

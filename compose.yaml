@@ -1,0 +1,72 @@
+# Needs a .env beside it: see docs/deploying.md.
+name: rushgate
+
+x-rushgate: &rushgate
+  build: .
+  env_file: [{ path: .env, required: false }]
+  environment:
+    DATABASE_URL: postgres://rushgate:${POSTGRES_PASSWORD:-rushgate}@postgres/rushgate
+    REDIS_URL: redis://redis
+    HOST: 0.0.0.0
+    PORT: "3000"
+    RUSHGATE_METRICS_PORT: "3000"
+    RUSHGATE_SPOOL_DIR: /spool
+    RUSHGATE_ADMIN_KEY: ${RUSHGATE_ADMIN_KEY:-}
+    RUSHGATE_STOREFRONT_KEY: ${RUSHGATE_STOREFRONT_KEY:-}
+
+x-service: &service
+  <<: *rushgate
+  restart: unless-stopped
+  stop_grace_period: 30s
+  depends_on:
+    migrate: { condition: service_completed_successfully }
+    redis: { condition: service_healthy }
+  healthcheck:
+    test: [CMD, node, -e, "fetch('http://127.0.0.1:3000/readyz').then((r) => process.exit(r.ok ? 0 : 1))"]
+    interval: 5s
+    start_period: 15s
+
+services:
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: rushgate
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-rushgate}
+    volumes: [postgres:/var/lib/postgresql/data]
+    healthcheck:
+      # Over TCP: while it creates the database, the image listens on its socket alone.
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, rushgate]
+      interval: 2s
+      retries: 30
+
+  redis:
+    image: redis:8
+    restart: unless-stopped
+    command: redis-server --appendonly yes --appendfsync always --save "" --maxmemory-policy noeviction
+    volumes: [redis:/data]
+    healthcheck:
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 2s
+      retries: 30
+
+  migrate:
+    <<: *rushgate
+    command: [migrate]
+    depends_on:
+      postgres: { condition: service_healthy }
+
+  serve:
+    <<: *service
+    command: [serve]
+    ports: ["127.0.0.1:3000:3000"]
+    volumes: [spool:/spool]
+
+  consume:
+    <<: *service
+    command: [consume]
+
+volumes:
+  postgres:
+  redis:
+  spool:

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Installs the last commit elsewhere, from a tarball and from a git URL, and has each copy sell a unit.
+set -euo pipefail
+project=$PWD
+scratch=$(mktemp -d)
+chmod 711 "$scratch"
+trap 'rm -rf "$scratch"' EXIT
+
+sell_a_unit() (
+  mkdir "$scratch/$1" && cd "$scratch/$1"
+  echo '{}' >package.json
+  npm install --no-audit --no-fund --prefer-offline --loglevel=error "$2"
+  PORT=0 node_modules/.bin/rushgate dev >dev.log 2>&1 &
+  dev=$!
+  trap 'kill $dev; wait $dev' EXIT
+  for _ in $(seq 600); do grep -q ORDER_ID dev.log || { kill -0 $dev && sleep 0.2; } || break; done
+  grep -q ORDER_ID dev.log || { cat dev.log; exit 1; }
+
+  id=$(eval "$(grep Idempotency-Key dev.log) -fsS" | cut -d'"' -f4)
+  eval "$(grep ORDER_ID dev.log | sed "s/ORDER_ID?wait=5/$id?wait=30/") -fsS" | grep -q '"status":"held"'
+  echo "Installed from $1: sold a unit."
+)
+
+git clone -q "$project" "$scratch/source"
+ln -s "$project/node_modules" "$scratch/source/node_modules"
+tarball=$(cd "$scratch/source" && npm pack --silent)
+sell_a_unit tarball "$scratch/source/$tarball"
+sell_a_unit git "git+file://$project#$(git rev-parse HEAD)"

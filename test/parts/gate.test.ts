@@ -1,0 +1,167 @@
+import { randomUUID } from 'node:crypto';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { priceLines, shortfallOf } from '../../src/domain/admission.ts';
+import { gateFindings } from '../../src/domain/audit.ts';
+import { identify } from '../../src/domain/identity.ts';
+import { packRequest } from '../../src/domain/message.ts';
+import { isLive, type OrderRequest, unitsOf } from '../../src/domain/order.ts';
+import { stateOf, unitsLeft } from '../../src/domain/sale.ts';
+import { apply, resetGate } from '../../src/gate/apply.ts';
+import type { Gate } from '../../src/gate/connect.ts';
+import { readGate } from '../../src/gate/read.ts';
+import { reserve } from '../../src/gate/reserve.ts';
+import { Model, saleOf } from '../support/model.ts';
+import { emptyWorld } from '../support/world.ts';
+
+const DAY_MS = 86_400_000;
+const small = (max: number) => fc.integer({ min: 0, max });
+const line = fc.record({
+  sku: fc.constantFrom('a', 'a', 'a', 'b', 'b', 'unlisted'),
+  quantity: fc.integer({ min: 1, max: 3 }),
+});
+const ask = fc.record({
+  buyer: small(4),
+  key: small(2),
+  lines: fc.uniqueArray(line, { selector: ({ sku }) => sku, maxLength: 2 }),
+});
+const step = fc.oneof(
+  { weight: 6, arbitrary: fc.record({ reserve: fc.array(ask, { minLength: 1, maxLength: 8 }) }) },
+  { weight: 3, arbitrary: fc.record({ store: small(6) }) },
+  {
+    weight: 4,
+    arbitrary: fc.record({
+      order: small(9),
+      kind: fc.constantFrom('confirm', 'confirm', 'cancel', 'refund'),
+      restock: fc.boolean(),
+    }),
+  },
+  fc.record({
+    patch: fc.constantFrom(
+      { paused: true },
+      { paused: false },
+      { paused: false },
+      { limits: { perBuyer: 1 } },
+      { limits: null },
+    ),
+  }),
+  fc.record({ delta: small(3) }),
+  fc.constant({ rebuild: true }),
+);
+const terms = fc.record({
+  limits: fc.constantFrom({}, { perBuyer: 3 }),
+  holdSeconds: fc.constantFrom(1_000, null),
+  window: fc.constantFrom(...Array(8).fill({}), { startsAt: Date.now() + DAY_MS }, { endsAt: Date.now() - DAY_MS }),
+});
+
+/** What the gate should answer, by the pure rules. */
+class ExpectedGate {
+  readonly queued = new Map<string, OrderRequest>();
+
+  constructor(readonly ledger: Model) {}
+
+  get items() {
+    return new Map(this.ledger.sale.items.map((item) => [item.sku, item]));
+  }
+
+  queuedUnits(sku: string) {
+    return unitsOf([...this.queued.values()].flatMap(({ lines }) => lines.filter((line) => line.sku === sku)));
+  }
+
+  tally(subject: string) {
+    const live = [...this.queued.values(), ...[...this.ledger.orders.values()].filter(isLive)];
+    return unitsOf(live.filter(({ subjects }) => subjects.includes(subject)).flatMap(({ lines }) => lines));
+  }
+
+  answer(request: OrderRequest) {
+    const { terms } = this.ledger.sale;
+    const stored = this.ledger.orders.get(request.id);
+    const known = stored ?? this.queued.get(request.id);
+    if (known) return known.requestHash === request.requestHash ? (stored?.status ?? 'queued') : 'key_reused';
+    const lines = priceLines(this.items, request.lines);
+    if (!lines) return request.lines.length === 0 ? 'items_required' : 'unknown_sku';
+    const state = stateOf(terms, Date.now());
+    if (state !== 'open') return state === 'scheduled' ? 'not_started' : state;
+
+    const supply = {
+      limits: terms.limits,
+      tally: (subject) => this.tally(subject),
+      unitsLeft: (sku) => unitsLeft(this.items.get(sku), this.queuedUnits(sku)),
+    };
+    const shortfall = shortfallOf(supply, lines, request.subjects);
+    const ifNobodyPays = (sku) =>
+      unitsLeft({ ...this.items.get(sku), held: 0 }, terms.holdSeconds ? 0 : this.queuedUnits(sku));
+    if (shortfall === 'sold_out') return shortfallOf({ ...supply, unitsLeft: ifNobodyPays }, lines, []) ?? 'all_held';
+    if (!shortfall) this.queued.set(request.id, { ...request, lines });
+    return shortfall ?? 'queued';
+  }
+}
+
+async function catchUp(gate: Gate, { sale, orders }: Model) {
+  const { version: from, loadId } = await readGate(gate, sale.id);
+  const changed = [...orders.values()].filter(({ version }) => version > from);
+  expect(await apply(gate, { sale, from, to: sale.version, orders: changed, withRules: true, openAs: loadId })).toBe(
+    true,
+  );
+}
+
+test('the Lua gate and the pure rules give the same answers and keep the same counts', async () => {
+  const { gate } = await (await emptyWorld()).stores();
+  const seen = new Set<string>();
+  const property = fc.asyncProperty(
+    fc.array(small(8), { minLength: 1, maxLength: 2 }),
+    terms,
+    fc.array(step, { maxLength: 25, size: 'max' }),
+    async (stocks, { window, ...terms }, steps) => {
+      const id = randomUUID();
+      const ledger = new Model(
+        saleOf(
+          id,
+          stocks.map((stock, index) => ({ sku: 'ab'[index], stock, price: 0 })),
+          { ...terms, ...window },
+        ),
+      );
+      const expected = new ExpectedGate(ledger);
+      const run = (command) => ledger.run([command], Date.now())[0];
+      await resetGate(gate, id, null);
+      await catchUp(gate, ledger);
+
+      for (const step of steps) {
+        if ('reserve' in step) {
+          const requests = step.reserve.map(({ buyer, key, lines }) =>
+            identify(id, `${key}`, { buyerId: `${buyer}`, lines, metadata: null }),
+          );
+          const verdicts = (await reserve(gate, id, requests.map(packRequest), 1_000)).map(([verdict]) => verdict);
+          expect(verdicts).toEqual(requests.map((request) => expected.answer(request)));
+          for (const verdict of verdicts) seen.add(verdict);
+        } else if ('store' in step) {
+          for (const request of [...expected.queued.values()].slice(0, step.store)) {
+            run({ kind: 'place', reservation: { ...request, reservedAt: 0 } });
+            expected.queued.delete(request.id);
+          }
+        } else if ('order' in step) {
+          const orderId = [...ledger.orders.keys()][step.order % ledger.orders.size];
+          run({ ...step, orderId, paymentRef: 'p', amount: 0, currency: 'USD' });
+        } else if ('patch' in step) run({ kind: 'edit', patch: step.patch });
+        else if ('delta' in step)
+          run({ kind: 'adjustStock', sku: 'a', delta: step.delta, idempotencyKey: randomUUID() });
+        else await resetGate(gate, id, await readGate(gate, id));
+
+        await catchUp(gate, ledger);
+        const subjects = [
+          ...new Set([...expected.queued.values(), ...ledger.orders.values()].flatMap((order) => order.subjects)),
+        ];
+        const { account, tallies } = await readGate(gate, id, subjects);
+        expect(gateFindings(ledger.sale, account)).toEqual([]);
+        expect(account.items.map(({ queued }) => queued)).toEqual(
+          account.items.map(({ sku }) => expected.queuedUnits(sku)),
+        );
+        expect(tallies).toEqual(subjects.map((subject) => expected.tally(subject)));
+      }
+    },
+  );
+  await fc.assert(property, { seed: 4, numRuns: 200 });
+  const verdicts =
+    'queued held confirmed key_reused items_required unknown_sku not_started ended paused limit_reached sold_out all_held';
+  expect([...seen]).toEqual(expect.arrayContaining(verdicts.split(' ')));
+});

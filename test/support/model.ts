@@ -1,0 +1,62 @@
+import type { Place } from '../../src/domain/commands/place.ts';
+import type { Result } from '../../src/domain/commands/result.ts';
+import { type Command, decide } from '../../src/domain/decide.ts';
+import type { Queued, StockChange } from '../../src/domain/draft.ts';
+import type { NewEvent } from '../../src/domain/event.ts';
+import { identify } from '../../src/domain/identity.ts';
+import type { Order } from '../../src/domain/order.ts';
+import type { NewItem, Sale, Terms } from '../../src/domain/sale.ts';
+
+export const NOTHING_QUEUED: Queued = { bySku: new Map(), bySubject: new Map() };
+
+export function saleOf(id: string, items: NewItem[], terms: Partial<Terms> = {}): Sale {
+  return {
+    id,
+    terms: {
+      title: null,
+      currency: 'USD',
+      startsAt: null,
+      endsAt: null,
+      holdSeconds: 10,
+      paused: false,
+      limits: {},
+      ...terms,
+    },
+    items: items.map((item) => ({ ...item, held: 0, confirmed: 0, writtenOff: 0 })),
+    endAnnounced: false,
+    archived: false,
+    orderCount: 0,
+    version: 1,
+    createdAt: 0,
+  };
+}
+
+/** Keeps what the pure rules decide, as the ledger does. */
+export class Model {
+  readonly orders = new Map<string, Order>();
+  readonly tallies = new Map<string, number>();
+  readonly stockChanges = new Map<string, StockChange>();
+  readonly events: NewEvent[] = [];
+
+  constructor(public sale: Sale) {}
+
+  run(commands: Command[], now: number, queued: Queued | null = NOTHING_QUEUED): Result[] {
+    const { sale, orders, tallies, stockChanges } = this;
+    const { draft, results } = decide({ sale, orders, tallies, stockChanges, queued }, commands, now);
+    this.sale = draft.sale;
+    for (const order of draft.orders.values()) orders.set(order.id, order);
+    for (const [subject, { delta }] of draft.tallies) tallies.set(subject, (tallies.get(subject) ?? 0) + delta);
+    for (const { idempotencyKey, detail } of draft.actions)
+      if (idempotencyKey) stockChanges.set(idempotencyKey, detail as StockChange);
+    this.events.push(...draft.events);
+    return results;
+  }
+}
+
+/** A buyer's order for one unit of the sale "sale". */
+export function placeOf(buyerId: string, key = 'key'): Place {
+  return {
+    kind: 'place',
+    reservation: { ...identify('sale', key, { buyerId, lines: [], metadata: null }), reservedAt: Date.now() },
+  };
+}

@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { Webhook } from 'standardwebhooks';
+
+const SECRET = `whsec_${Buffer.from('a secret for loopback only').toString('base64')}`;
+
+/** A shop's webhook endpoint. It throws on a bad signature. */
+export class Receiver {
+  readonly deliveries = [];
+  answer: (delivery) => number | Promise<number> = () => 200;
+  private readonly server = createServer(async (request, response) => {
+    const event = new Webhook(SECRET).verify(await text(request), request.headers);
+    const delivery = { ...event, id: request.headers['webhook-id'] };
+    this.deliveries.push(delivery);
+    response.writeHead(await this.answer(delivery)).end();
+  });
+
+  /** Resolves with the settings that point Rushgate here. */
+  async start() {
+    await once(this.server.listen(0, '127.0.0.1'), 'listening');
+    return {
+      RUSHGATE_WEBHOOK_URL: `http://127.0.0.1:${this.server.address().port}/events`,
+      RUSHGATE_WEBHOOK_SECRET: SECRET,
+    };
+  }
+
+  about(id: string) {
+    return this.deliveries.filter(({ data }) => data.id === id);
+  }
+
+  close() {
+    this.server.close().closeAllConnections();
+  }
+}
