@@ -1,22 +1,29 @@
 import { defineConfig } from 'vitest/config';
 
+const POSTGRES = 'test/support/global.ts';
+const KAFKA = 'test/support/global-kafka.ts';
+/** What depends on the queue, and so runs on both. */
+const END_TO_END = ['test/parts/queue.test.ts', 'test/api/orders.test.ts', 'test/faults/crashes.test.ts'];
+
+function project(name: string, include: string[], globalSetup: string[], options: object = {}) {
+  return { extends: true as const, test: { name, include, globalSetup, ...options } };
+}
+
+const chaos = { testTimeout: 3_600_000 };
+
 export default defineConfig({
   test: {
     // Generous on purpose: these end a hung test, and say nothing about speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 40_000, interval: 50 } },
-    // Most tests spend their time waiting on real clocks.
-    maxWorkers: 2,
+    // More than the cores of a small machine, since most tests wait on real clocks.
+    maxWorkers: 3,
     projects: [
-      {
-        extends: true,
-        test: {
-          name: 'main',
-          include: ['test/{api,faults,parts,rules}/*.test.ts'],
-          globalSetup: 'test/support/global.ts',
-        },
-      },
+      project('main', ['test/{api,faults,parts,rules}/*.test.ts'], [POSTGRES]),
+      project('kafka', [...END_TO_END, 'test/kafka/*.test.ts'], [POSTGRES, KAFKA]),
+      project('chaos-bullmq', ['test/chaos/*.test.ts'], [POSTGRES], chaos),
+      project('chaos-kafka', ['test/chaos/*.test.ts'], [POSTGRES, KAFKA], chaos),
     ],
   },
 });

@@ -1,6 +1,6 @@
 import pWaitFor from 'p-wait-for';
+import { cpuMicrosecondsOf, sum } from '../rig/usage.ts';
 import { type Load, type LoadResult, runLoad } from './load.ts';
-import { cpuMicrosecondsOf, sum } from './usage.ts';
 
 /** More than any heat can sell. */
 export const AMPLE_STOCK = 100_000_000;

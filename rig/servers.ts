@@ -1,11 +1,13 @@
 import { chmodSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import pWaitFor from 'p-wait-for';
 import { freePort } from '../src/cli/local/free-port.ts';
 import { startPostgres } from '../src/cli/local/postgres.ts';
 import { startRedis } from '../src/cli/local/redis.ts';
 import type { LocalServer } from '../src/cli/local/server.ts';
 import { createRedis } from '../src/lib/redis.ts';
+import { childrenOf, isAlive } from './usage.ts';
 
 export const PASSWORD = 'password-for-loopback-only';
 
@@ -40,8 +42,11 @@ export class Server {
   }
 
   async kill(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
+    // Postgres does not start while a child of the killed one still has its shared memory.
+    const children = signal === 'SIGKILL' ? childrenOf(this.pid) : [];
     process.kill(this.pid, signal);
     await this.running?.crashed;
+    await pWaitFor(() => children.every((pid) => !isAlive(pid)));
     this.running = undefined;
   }
 
@@ -57,6 +62,12 @@ export function postgresServer(folder: string, settings?: string[]): Promise<Ser
 
 export function redisServer(folder: string, settings?: string[]): Promise<Server> {
   return new Server(folder, (port) => startRedis({ folder, password: PASSWORD, port, settings })).start();
+}
+
+export function sentinelServer(folder: string, settings: string[]): Promise<Server> {
+  return new Server(folder, (port) =>
+    startRedis({ folder, password: PASSWORD, port, settings, flags: ['--sentinel'] }),
+  ).start();
 }
 
 /** One command, on a connection of its own. */

@@ -1,9 +1,9 @@
+import { peakMegabytesOf } from '../../rig/usage.ts';
 import { type Bench, startScript } from '../bench.ts';
 import { runHeat, sound } from '../heat.ts';
 import { runLoad } from '../load.ts';
 import { interleave, printTable } from '../report.ts';
 import { startRushgate } from '../rushgate.ts';
-import { peakMegabytesOf } from '../usage.ts';
 
 export async function hot(bench: Bench): Promise<void> {
   const rushgate = await startRushgate(bench);

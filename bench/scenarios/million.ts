@@ -1,9 +1,9 @@
 import { STOREFRONT_KEY } from '../../rig/api.ts';
+import { peakMegabytesOf } from '../../rig/usage.ts';
 import type { Bench } from '../bench.ts';
 import { soldOutSale } from '../fill.ts';
 import { figure, printTable, type Row } from '../report.ts';
 import { booksOf, startRushgate } from '../rushgate.ts';
-import { peakMegabytesOf } from '../usage.ts';
 
 const NEWLINE = 0x0a;
 

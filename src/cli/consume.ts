@@ -6,7 +6,7 @@ import { SetupError } from '../lib/errors.ts';
 import type { Log } from '../lib/log.ts';
 import type { Lifetime } from './lifetime.ts';
 import { openStores } from './open-stores.ts';
-import type { ConsumeSettings } from './settings.ts';
+import { type ConsumeSettings, usesKafka } from './settings.ts';
 
 function partitionsOf(list: string | undefined, count: number): number[] {
   if (list === undefined) return Array.from({ length: count }, (_, partition) => partition);
@@ -16,8 +16,11 @@ function partitionsOf(list: string | undefined, count: number): number[] {
 }
 
 export async function consume(lifetime: Lifetime, settings: ConsumeSettings, log: Log, only?: string): Promise<void> {
+  if (only !== undefined && usesKafka(settings)) {
+    throw new SetupError("--partitions is for BullMQ. Kafka's consumer group hands out the partitions itself.");
+  }
   const partitions = partitionsOf(only, settings.RUSHGATE_PARTITIONS);
-  const stores = openStores(lifetime, settings, log);
+  const stores = await openStores(lifetime, settings, log);
   const health = new Health(stores);
   lifetime.defer((await health.start(lifetime.fail)).stop);
 

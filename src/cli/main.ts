@@ -52,7 +52,7 @@ program
 program
   .command('consume')
   .description('store queued orders, release lapsed holds and send events')
-  .option('--partitions <list>', 'write only these partitions, such as 0,1')
+  .option('--partitions <list>', 'with BullMQ, write only these partitions, such as 0,1')
   .action(({ partitions }: { partitions?: string }) =>
     runUntilStopped((lifetime, environment) => {
       const settings = readSettings(consumeSettings, environment);

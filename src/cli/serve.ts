@@ -13,7 +13,7 @@ import type { ServeSettings } from './settings.ts';
 
 /** Starts the front door, and returns its URL. */
 export async function serve(lifetime: Lifetime, settings: ServeSettings, log: Log): Promise<string> {
-  const stores = openStores(lifetime, settings, log);
+  const stores = await openStores(lifetime, settings, log);
   const signals = new SettledSignals(settings.REDIS_URL, log);
   lifetime.defer(() => signals.close());
   const spool = new Spool(settings.RUSHGATE_SPOOL_DIR, settings.RUSHGATE_SPOOL_BYTES_MAX);

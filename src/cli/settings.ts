@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { SPOOL_MODES } from '../app/publisher.ts';
 import { integer, word } from '../http/schemas/fields.ts';
 import { SetupError } from '../lib/errors.ts';
+import { splitHosts } from '../lib/host-list.ts';
 import { complaintsOf } from '../lib/validate.ts';
 import type { Environment } from './environment.ts';
 
@@ -22,7 +23,7 @@ function url(...schemes: string[]): z.ZodString {
         abort: true,
       })
       // libpq allows a user with no host, for a socket.
-      .refine((value) => URL.canParse(value.replace('@/', '@host/')), {
+      .refine((value) => splitHosts(value).every((one) => URL.canParse(one.replace('@/', '@host/'))), {
         error: 'is not a URL. Percent-encode special characters in a password',
         abort: true,
       })
@@ -40,12 +41,36 @@ export const migrateSettings = z.object({
   RUSHGATE_LOG_LEVEL: word(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
 });
 
-const storeSettings = migrateSettings.extend({
-  REDIS_URL: url('redis', 'rediss'),
-  QUEUE_URL: url('redis', 'rediss').optional(),
-  RUSHGATE_PARTITIONS: number(1, 256).default(4),
-  HOST: z.string().default('127.0.0.1'),
-});
+const REDIS_SCHEMES = ['redis', 'rediss', 'redis+sentinel', 'rediss+sentinel'];
+
+function storeUrl(...schemes: string[]): z.ZodString {
+  return url(...schemes)
+    .refine(
+      (value) => !/^\w+\+sentinel:/.test(value) || /\/\/[^/]+\/[^/?]/.test(value),
+      "must end in the master's name, such as /mymaster",
+    )
+    .refine((value) => !/^kafka:.*@/.test(value), 'must not hold a user: set RUSHGATE_KAFKA_USERNAME');
+}
+
+export const storeSettings = migrateSettings
+  .extend({
+    REDIS_URL: storeUrl(...REDIS_SCHEMES),
+    QUEUE_URL: storeUrl(...REDIS_SCHEMES, 'kafka').optional(),
+    RUSHGATE_KAFKA_TOPIC: z
+      .string()
+      .regex(/^[\w.-]{1,249}$/, 'must be letters, digits, ".", "-" and "_"')
+      .default('rushgate-orders'),
+    RUSHGATE_KAFKA_TLS: z.stringbool('must be true or false').default(false),
+    RUSHGATE_KAFKA_SASL: word(['plain', 'scram-sha-256', 'scram-sha-512']).default('plain'),
+    RUSHGATE_KAFKA_USERNAME: z.string().optional(),
+    RUSHGATE_KAFKA_PASSWORD: z.string().optional(),
+    RUSHGATE_PARTITIONS: number(1, 256).default(4),
+    HOST: z.string().default('127.0.0.1'),
+  })
+  .refine((settings) => !settings.RUSHGATE_KAFKA_USERNAME === !settings.RUSHGATE_KAFKA_PASSWORD, {
+    path: ['RUSHGATE_KAFKA_PASSWORD'],
+    error: 'must be set together with RUSHGATE_KAFKA_USERNAME',
+  });
 
 export const serveSettings = storeSettings
   .extend({
@@ -90,6 +115,10 @@ export type ConsumeSettings = z.infer<typeof consumeSettings>;
 export const SETTING_NAMES: ReadonlySet<string> = new Set(
   Object.keys({ ...serveSettings.shape, ...consumeSettings.shape }),
 );
+
+export function usesKafka({ QUEUE_URL }: StoreSettings): boolean {
+  return QUEUE_URL?.startsWith('kafka:') ?? false;
+}
 
 export function readSettings<Settings>(schema: z.ZodType<Settings>, environment: Environment): Settings {
   const result = schema.safeParse(environment);

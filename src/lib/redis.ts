@@ -1,14 +1,40 @@
 import { Redis, type RedisOptions } from 'ioredis';
 import { messageOf, SetupError, type Store, StoreError, UnreachableError } from './errors.ts';
+import { addressesOf, splitHosts } from './host-list.ts';
 import { type Log, report } from './log.ts';
 
 /** A link that stays silent this long while a reply is due is dead, whatever TCP thinks. */
 const SILENCE_MAX_MS = 3_000;
 const RECONNECT_MS = 200;
 
+type Options = RedisOptions & { replyMapping?: 'legacy' };
+
+/** From `redis+sentinel://user:password@host:port,host:port/master/db?sentinelPassword=…`. */
+function sentinelOptionsOf(url: string): Options {
+  const { protocol, username, password, pathname, searchParams } = new URL(splitHosts(url)[0] as string);
+  const [, name = '', db = '0'] = pathname.split('/');
+  const tls = protocol.startsWith('rediss') ? {} : undefined;
+  return {
+    sentinels: addressesOf(url, 26_379),
+    name: decodeURIComponent(name),
+    db: Number(db),
+    username: decodeURIComponent(username),
+    password: decodeURIComponent(password),
+    sentinelUsername: searchParams.get('sentinelUsername') ?? undefined,
+    sentinelPassword: searchParams.get('sentinelPassword') ?? undefined,
+    tls,
+    sentinelTLS: tls,
+    enableTLSForSentinelMode: tls !== undefined,
+    sentinelCommandTimeout: 1_000,
+    // Leaves a master that was replaced while it still answers.
+    failoverDetector: true,
+  };
+}
+
 /** A client that fails at once while Redis is away, and never sends a command twice. */
 export function createRedis(url: string, overrides: RedisOptions = {}): Redis {
-  return new Redis(url, {
+  const retryStrategy = overrides.retryStrategy ?? ((): number => RECONNECT_MS);
+  const options = {
     enableOfflineQueue: false,
     autoResendUnfulfilledCommands: false,
     maxRetriesPerRequest: 0,
@@ -16,11 +42,13 @@ export function createRedis(url: string, overrides: RedisOptions = {}): Redis {
     socketTimeout: SILENCE_MAX_MS,
     disconnectTimeout: 100,
     keepAlive: 5_000,
-    retryStrategy: (): number => RECONNECT_MS,
+    retryStrategy,
+    sentinelRetryStrategy: retryStrategy,
     // After a failover the old master is a replica; connecting again finds the new one.
     reconnectOnError: (error: Error): boolean => error.message.includes('READONLY'),
     ...overrides,
-  } as RedisOptions & { replyMapping?: 'legacy' });
+  } as Options;
+  return /^\w+\+sentinel:/.test(url) ? new Redis({ ...sentinelOptionsOf(url), ...options }) : new Redis(url, options);
 }
 
 /** A lasting connection whose every failure is a `StoreError`. */
@@ -47,7 +75,12 @@ export class RedisLink {
       this.lastError = messageOf(error);
       report(log, 'connection failed', new StoreError(store, this.lastError));
     });
-    this.attempted = new Promise((resolve) => this.client.once('ready', resolve).once('close', resolve));
+    this.attempted = new Promise((resolve) =>
+      this.client
+        .once('ready', resolve)
+        .once('close', resolve)
+        .once('error', () => resolve()),
+    );
   }
 
   async call<Reply>(send: (client: Redis) => Promise<Reply>): Promise<Reply> {

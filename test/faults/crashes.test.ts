@@ -1,4 +1,3 @@
-import { readdirSync } from 'node:fs';
 import pMap from 'p-map';
 import { expect, test } from 'vitest';
 import { callRedis } from '../../rig/servers.ts';
@@ -66,12 +65,16 @@ test("when the queue's acknowledgement is lost the order still succeeds, and the
   const queue = await world.proxiedQueue();
   const sale = await (await world.serve()).api.createSale();
   await sale.place('warms-the-link');
-  const [reply] = await Promise.all([sale.place('unacknowledged'), queue.loseReplyTo(/unacknowledged/)]);
+  const [reply] = await Promise.all([
+    sale.place('unacknowledged'),
+    queue.loseReplyTo(/unacknowledged/).then(() => queue.refuse()),
+  ]);
   expect(reply).toMatchObject({ status: 202, body: { status: 'queued' } });
-  expect(readdirSync(world.spoolFolder)).toHaveLength(1);
+  expect(world.spooled()).not.toEqual([]);
   expect((await sale.read(reply.body.id)).body.status).toBe('queued');
 
-  await expect.poll(() => readdirSync(world.spoolFolder)).toEqual([]);
+  await queue.heal();
+  await expect.poll(() => world.spooled()).toEqual([]);
   await world.consume();
   expect((await sale.read(reply.body.id, 30)).body.status).toBe('held');
   await expectBooks(sale, { held: 2, available: 8 });
@@ -92,7 +95,7 @@ test('orders spooled while the queue is away survive kill -9 and a wiped gate', 
   await queue.heal();
   const [next] = await Promise.all([world.serve(), world.consume()]);
   await expectBooks(next.api.sale(sale.id), { held: 7, available: 3 });
-  await expect.poll(() => readdirSync(world.spoolFolder)).toEqual([]);
+  await expect.poll(() => world.spooled()).toEqual([]);
 });
 
 test('after Redis is wiped the sale answers 503 until rebuilt, then sells only what is left', async () => {

@@ -3,9 +3,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { Program, RUSHGATE } from '../../rig/program.ts';
 import { scratchFolder } from '../../rig/servers.ts';
-
-/** A process that has ended and waits to be collected counts as gone. */
-const isAlive = (pid: number) => /^[^Z]/.test(execSync(`ps -o stat= -p ${pid} || true`, { encoding: 'utf8' }));
+import { isAlive } from '../../rig/usage.ts';
 
 test('"rushgate dev" sells a unit by the lines it prints, keeps its data, and leaves no process behind', async () => {
   const folder = scratchFolder();

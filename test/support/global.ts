@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import type { TestProject } from 'vitest/node';
+import type { KafkaAddresses } from '../../rig/kafka.ts';
 import { postgresServer, scratchFolder } from '../../rig/servers.ts';
 import { obtain } from '../../src/cli/local/programs.ts';
 import { REDIS } from '../../src/cli/local/redis.ts';
@@ -7,6 +8,7 @@ import { REDIS } from '../../src/cli/local/redis.ts';
 declare module 'vitest' {
   interface ProvidedContext {
     postgresUrl: string;
+    kafka?: KafkaAddresses;
   }
 }
 

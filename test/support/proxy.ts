@@ -14,11 +14,11 @@ export class TcpProxy {
   port = 0;
   /** The target's URL, through this proxy. */
   url = '';
-  delayMs = 0;
+  private delayMs = 0;
   /** How many connections and chunks a fault has touched. */
   hits = 0;
   private mode: 'pass' | 'refuse' | 'black_hole' = 'pass';
-  private trap?: { matches(text: string): boolean; spring(link: Link, chunk: Buffer): void };
+  private trap?: { matches(link: Link, text: string): boolean; spring(link: Link, chunk: Buffer): void };
   private readonly links = new Set<Link>();
   private readonly listener = createServer({ noDelay: true, allowHalfOpen: true }, (client) => this.accept(client));
 
@@ -44,6 +44,10 @@ export class TcpProxy {
     this.listener.close();
   }
 
+  delay(ms: number) {
+    this.delayMs = ms;
+  }
+
   /** Connections that this touches stay dead after `heal`, as they do when a firewall has forgotten them. */
   blackHole() {
     this.mode = 'black_hole';
@@ -58,8 +62,13 @@ export class TcpProxy {
   }
 
   /** Delivers the next request that matches, and breaks the connection in place of its reply. */
-  loseReplyTo(pattern: RegExp) {
-    return this.intercept(pattern, (link, chunk, done) => {
+  loseReplyTo(pattern: RegExp, earlierOnLink = pattern) {
+    const primed = new Set<Link>();
+    const matches = (link: Link, text: string) => {
+      if (earlierOnLink.test(text)) primed.add(link);
+      return primed.has(link) && pattern.test(text);
+    };
+    return this.intercept(matches, (link, chunk, done) => {
       link.server.removeAllListeners('data').once('data', () => {
         this.cut(link);
         done();
@@ -71,11 +80,14 @@ export class TcpProxy {
   /** Keeps back the next request that matches, and all behind it. Resolves with the function that lets them go. */
   async holdBack(pattern: RegExp) {
     let release = () => undefined as unknown;
-    await this.intercept(pattern, (link, chunk, done) => {
-      link.client.pause();
-      release = () => link.server.write(chunk, () => link.client.resume());
-      done();
-    });
+    await this.intercept(
+      (_link, text) => pattern.test(text),
+      (link, chunk, done) => {
+        link.client.pause();
+        release = () => link.server.write(chunk, () => link.client.resume());
+        done();
+      },
+    );
     return release;
   }
 
@@ -84,10 +96,13 @@ export class TcpProxy {
     for (const link of this.links) this.cut(link);
   }
 
-  private intercept(pattern: RegExp, act: (link: Link, chunk: Buffer, done: () => void) => void) {
+  private intercept(
+    matches: (link: Link, text: string) => boolean,
+    act: (link: Link, chunk: Buffer, done: () => void) => void,
+  ) {
     return new Promise<void>((resolve) => {
       this.trap = {
-        matches: (text) => pattern.test(text),
+        matches,
         spring: (link, chunk) => {
           this.trap = undefined;
           this.hits += 1;
@@ -110,7 +125,7 @@ export class TcpProxy {
     this.links.add(link);
     const toServer = this.carrier(link, server);
     client.on('data', (chunk) => {
-      if (!link.silent && this.trap?.matches(chunk.toString('latin1'))) this.trap.spring(link, chunk);
+      if (!link.silent && this.trap?.matches(link, chunk.toString('latin1'))) this.trap.spring(link, chunk);
       else toServer(chunk);
     });
     const toClient = this.carrier(link, client);

@@ -1,53 +1,82 @@
-import { afterAll, beforeAll, expect, inject, onTestFailed, onTestFinished } from 'vitest';
+import { randomUUID } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { afterAll, beforeAll, expect, inject, onTestFailed, onTestFinished, vi } from 'vitest';
 import type { Api, Reply, SaleApi } from '../../rig/api.ts';
 import { Deployment, type Listening } from '../../rig/deployment.ts';
 import type { Settings } from '../../rig/program.ts';
-import type { Stores } from '../../src/app/stores.ts';
-import { Gate } from '../../src/gate/connect.ts';
-import { connectLedger } from '../../src/ledger/connect.ts';
+import { sum } from '../../rig/usage.ts';
+import { openStores } from '../../src/cli/open-stores.ts';
+import { readSettings, storeSettings } from '../../src/cli/settings.ts';
 import { createLog } from '../../src/lib/log.ts';
-import { BullmqQueue } from '../../src/queue/bullmq.ts';
 import { TcpProxy } from './proxy.ts';
 
 export class World extends Deployment {
-  async proxy(url: string) {
-    const proxy = await new TcpProxy(url).start();
+  private notes = '';
+  private inspected?: ReturnType<World['stores']>;
+
+  note(text: string) {
+    this.notes += `${new Date().toISOString()} ${text}\n`;
+  }
+
+  /** The segments that wait to be replayed or settled. */
+  spooled() {
+    return readdirSync(this.spoolFolder)
+      .filter((name) => !name.endsWith('.damaged'))
+      .sort();
+  }
+
+  async backlog() {
+    this.inspected ??= this.stores();
+    const { queue } = await this.inspected;
+    return sum(await Promise.all(range(4).map((partition) => queue.backlog(partition))));
+  }
+
+  async proxy(url: string, port?: number) {
+    const proxy = await new TcpProxy(url).start(port);
     this.defer(() => proxy.close());
     return proxy;
   }
 
-  /** Moves the queue off the gate's Redis, and behind a proxy. */
+  /** Puts the queue behind a proxy, and off the gate's Redis. */
   async proxiedQueue() {
-    const proxy = await this.proxy((await this.addRedis('queue')).url);
+    const listener = inject('kafka')?.proxied[Number(process.env.VITEST_POOL_ID) - 1];
+    const proxy = await this.proxy(listener?.url ?? (await this.addRedis('queue')).url, listener?.proxyPort);
     this.settings.QUEUE_URL = proxy.url;
     return proxy;
   }
 
   /** The stores, for calling one step of the product at a time. */
-  async stores(): Promise<Stores> {
-    const log = createLog('silent');
-    const { REDIS_URL = '', QUEUE_URL = REDIS_URL } = this.settings;
-    const [ledger, gate, queue] = [
-      connectLedger(this.databaseUrl),
-      new Gate(REDIS_URL, log),
-      new BullmqQueue(QUEUE_URL, log),
-    ];
-    this.defer(() => Promise.all([ledger.close(), gate.close(), queue.close()]));
-    await Promise.all([gate.check(), queue.check()]);
-    return { ledger, gate, queue, partitionCount: 4, log };
+  async stores(settings?: Settings) {
+    const stores = await openStores(
+      this,
+      readSettings(storeSettings, { ...this.settings, ...settings }),
+      createLog('silent'),
+    );
+    await vi.waitFor(() => Promise.all([stores.gate.check(), stores.queue.check()]), { timeout: 40_000 });
+    return stores;
+  }
+
+  /** On Kafka where the project provides it, in a topic of its own. */
+  override open(postgresUrl = inject('postgresUrl'), settings?: Settings) {
+    const kafka = inject('kafka') && { QUEUE_URL: inject('kafka').url, RUSHGATE_KAFKA_TOPIC: randomUUID() };
+    return super.open(postgresUrl, { ...kafka, ...settings });
   }
 
   logs() {
-    return this.programs.map(({ pid, output }) => `--- ${pid}\n${output}`).join('');
+    return this.notes + this.programs.map(({ pid, output }) => `--- ${pid}\n${output}`).join('');
   }
+}
+
+export function newWorld() {
+  const world = new World();
+  onTestFailed(() => console.log(world.logs()));
+  onTestFinished(() => world.close());
+  return world;
 }
 
 /** Stores for one test, with nothing running on them yet. */
 export function emptyWorld(settings?: Settings) {
-  const world = new World();
-  onTestFailed(() => console.log(world.logs()));
-  onTestFinished(() => world.close());
-  return world.open(inject('postgresUrl'), settings);
+  return newWorld().open(inject('postgresUrl'), settings);
 }
 
 /** One front door and one consumer for all of a file's tests, each of which makes its own sale. */

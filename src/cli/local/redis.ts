@@ -19,6 +19,7 @@ export interface RedisPlan {
   port?: number;
   /** More lines for redis.conf. */
   settings?: string[];
+  flags?: string[];
 }
 
 async function ping(url: string): Promise<void> {
@@ -27,7 +28,13 @@ async function ping(url: string): Promise<void> {
   await Promise.race([client.connect(), failed]).finally(() => client.disconnect());
 }
 
-export async function startRedis({ folder, password, port, settings = [] }: RedisPlan): Promise<LocalServer> {
+export async function startRedis({
+  folder,
+  password,
+  port,
+  settings = [],
+  flags = [],
+}: RedisPlan): Promise<LocalServer> {
   const command = obtain(REDIS);
   port ??= await freePort();
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -47,7 +54,7 @@ export async function startRedis({ folder, password, port, settings = [] }: Redi
     title: 'Redis',
     url,
     command,
-    args: [configuration],
+    args: [configuration, ...flags],
     options: { cwd: folder },
     logPath: `${folder}.log`,
     probe: () => ping(url),

@@ -1,4 +1,4 @@
-// What processes have used, from Linux's /proc.
+// Processes and what they have used, from Linux's /proc.
 import { readFileSync } from 'node:fs';
 
 const TICK_MICROSECONDS = 10_000;
@@ -12,11 +12,22 @@ function readUnlessGone(path: string): string {
   }
 }
 
+function statOf(pid: number): string[] {
+  return readUnlessGone(`/proc/${pid}/stat`).split(') ').at(-1)?.split(' ') ?? [];
+}
+
+/** A process that has ended and waits to be collected is not. */
+export function isAlive(pid: number): boolean {
+  return /^[^ZX]/.test(statOf(pid)[0] ?? '');
+}
+
+export function childrenOf(pid: number): number[] {
+  return readUnlessGone(`/proc/${pid}/task/${pid}/children`).match(/\d+/g)?.map(Number) ?? [];
+}
+
 /** Of a process and its children, living and ended. */
 export function cpuMicrosecondsOf(pid: number): number {
-  const ticks = readUnlessGone(`/proc/${pid}/stat`).split(') ').at(-1)?.split(' ').slice(11, 15) ?? [];
-  const children = readUnlessGone(`/proc/${pid}/task/${pid}/children`).match(/\d+/g) ?? [];
-  return sum(ticks.map(Number)) * TICK_MICROSECONDS + sum(children.map((child) => cpuMicrosecondsOf(Number(child))));
+  return sum(statOf(pid).slice(11, 15).map(Number)) * TICK_MICROSECONDS + sum(childrenOf(pid).map(cpuMicrosecondsOf));
 }
 
 export function peakMegabytesOf(pid: number): number {

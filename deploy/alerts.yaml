@@ -1,0 +1,51 @@
+# Prometheus rules. docs/operating.md says what to do about each.
+groups:
+  - name: rushgate
+    rules:
+      - alert: RushgateStoreAway
+        expr: min by (store) (rushgate_store_up) == 0
+        for: 30s
+        labels: { severity: page }
+        annotations: { summary: "A process cannot use {{ $labels.store }}" }
+      - alert: RushgateNoConsumer
+        expr: absent(rushgate_webhook_events)
+        for: 30s
+        labels: { severity: page }
+        annotations: { summary: No consumer is reporting }
+      - alert: RushgateOrdersWaiting
+        expr: max(rushgate_oldest_queued_seconds) > 15
+        for: 30s
+        labels: { severity: page }
+        annotations: { summary: Accepted orders are not being stored }
+      - alert: RushgateRefusingOrders
+        expr: |
+          sum(rate(rushgate_answers_total{operation="placeOrder",code=~"overloaded|unavailable|outcome_unknown|sale_loading|internal"}[1m]))
+            / sum(rate(rushgate_answers_total{operation="placeOrder"}[1m])) > 0.01
+        for: 1m
+        labels: { severity: page }
+        annotations: { summary: Over 1% of order requests fail }
+      - alert: RushgateSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(rushgate_answer_seconds_bucket{operation="placeOrder"}[1m]))) > 1
+        for: 2m
+        labels: { severity: ticket }
+        annotations: { summary: Order requests take over a second }
+      - alert: RushgateSpoolNotDraining
+        expr: min_over_time(rushgate_spool_bytes[2m]) > 10e6
+        labels: { severity: page }
+        annotations: { summary: The spool is filling }
+      - alert: RushgateSpoolDamaged
+        expr: increase(rushgate_spool_damaged_total[10m]) > 0
+        labels: { severity: ticket }
+        annotations: { summary: Spool records failed their checksum }
+      - alert: RushgateGateDrift
+        expr: min_over_time(rushgate_drift_versions[1m]) > 20000 or increase(rushgate_divergences_total[10m]) > 0
+        labels: { severity: ticket }
+        annotations: { summary: A gate is far behind the ledger or contradicted it }
+      - alert: RushgateDeadLetters
+        expr: max(delta(rushgate_dead_letters[10m])) > 0
+        labels: { severity: ticket }
+        annotations: { summary: Something could not be stored }
+      - alert: RushgateWebhookBacklog
+        expr: max(min_over_time(rushgate_webhook_events{state="pending"}[15m])) > 1000 or max(rushgate_webhook_events{state="dead"}) > 0
+        labels: { severity: ticket }
+        annotations: { summary: Events are not reaching the shop }
