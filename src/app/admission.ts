@@ -3,7 +3,7 @@ import { type PackedReservation, packRequest } from '../domain/message.ts';
 import type { OrderRequest, OrderStatus } from '../domain/order.ts';
 import { noSuchSale, Refusal, SALE_LOADING } from '../domain/refusal.ts';
 import { MARK_EVERY_MS, markBusy } from '../gate/busy.ts';
-import { reserve, timeOfEntry } from '../gate/reserve.ts';
+import { reserve, type Screening, timeOfEntry } from '../gate/reserve.ts';
 import { type Batcher, createBatcher } from '../lib/batcher.ts';
 import { OverloadedError, UnreachableError } from '../lib/errors.ts';
 import { report } from '../lib/log.ts';
@@ -15,6 +15,10 @@ import { ENDED, outcomeOf } from './verdicts.ts';
 
 type Outcome = OrderStatus | Refusal;
 
+interface Application extends Screening {
+  request: OrderRequest;
+}
+
 const OUTCOME_UNKNOWN = new Refusal(
   'outcome_unknown',
   'The order may or may not have been taken. Send it again with the same Idempotency-Key.',
@@ -24,7 +28,7 @@ const OUTCOME_UNKNOWN = new Refusal(
 export class Admission {
   /** For each sale, the connection on which it was last marked busy. */
   private readonly marked = new LRUCache<string, number>({ max: 10_000, ttl: MARK_EVERY_MS });
-  private readonly batcher: Batcher<string, OrderRequest, Outcome | Promise<Outcome>>;
+  private readonly batcher: Batcher<string, Application, Outcome | Promise<Outcome>>;
 
   constructor(
     private readonly stores: Stores,
@@ -38,15 +42,15 @@ export class Admission {
       batchSizeMax: 256,
       waitingMax: 20_000,
       deadlineMs: 2_000,
-      run: (saleId, requests) => this.admitBatch(saleId, requests),
+      run: (saleId, applications) => this.admitBatch(saleId, applications),
     });
   }
 
   /** Throws only if nothing was sent to the gate. */
-  async admit(saleId: string, request: OrderRequest): Promise<Outcome> {
+  async admit(saleId: string, application: Application): Promise<Outcome> {
     if (this.publisher.blocked) throw new OverloadedError('the spool is full');
     try {
-      return await this.batcher(saleId, request);
+      return await this.batcher(saleId, application);
     } catch (error) {
       if (error instanceof UnreachableError || error instanceof OverloadedError) throw error;
       return this.unknown(error);
@@ -54,12 +58,13 @@ export class Admission {
   }
 
   /** Leaves publishing to promises in its answer, so that the next batch need not wait for the queue. */
-  private async admitBatch(saleId: string, requests: OrderRequest[]): Promise<(Outcome | Promise<Outcome>)[]> {
+  private async admitBatch(saleId: string, applications: Application[]): Promise<(Outcome | Promise<Outcome>)[]> {
+    const requests = applications.map(({ request }) => request);
     const { gate } = this.stores;
     metrics.batchSize.observe({ stage: 'gate' }, requests.length);
     if (this.marked.get(saleId) !== gate.connections) await this.mark(saleId);
     const packed = requests.map(packRequest);
-    const answers = await reserve(gate, saleId, packed, this.queuedMax);
+    const answers = await reserve(gate, saleId, packed, applications, this.queuedMax);
 
     // A replay that is still queued is published too: its first publish may be what failed.
     const reservations: PackedReservation[] = [];

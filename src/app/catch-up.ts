@@ -7,7 +7,7 @@ import type { Db } from '../ledger/connect.ts';
 import { readChanges } from '../ledger/read-changes.ts';
 
 /** Holds Redis for about 10 ms. */
-const PAGE_ORDERS = 2_000;
+const PAGE_ROWS = 2_000;
 
 export type Standing =
   /** `behind`: the steps ran out first. `gone`: the sale is archived or unknown, and has no gate. */
@@ -27,7 +27,7 @@ export async function catchUp(gate: Gate, db: Db, saleId: string, stepsMax: numb
     // The gate is read first. A snapshot from before it was emptied may lack orders, and must never open it.
     const gateState = await readGate(gate, saleId);
     if (gateState?.account && gateState.version >= target) return { is: 'current' };
-    const { sale, orders } = await readChanges(db, saleId, gateState?.version ?? 0, gateState ? PAGE_ORDERS : 0);
+    const { sale, orders, bans } = await readChanges(db, saleId, gateState?.version ?? 0, gateState ? PAGE_ROWS : 0);
 
     if (!sale || sale.archived) {
       if (!gateState || (await dropGate(gate, saleId, gateState))) return { is: 'gone' };
@@ -42,12 +42,15 @@ export async function catchUp(gate: Gate, db: Db, saleId: string, stepsMax: numb
     if (gateState.account && gateState.version === sale.version) return { is: 'current' };
 
     target = Math.min(target, sale.version);
-    const cut = orders[PAGE_ORDERS - 1];
+    const ends = [orders, bans].flatMap((rows) => rows[PAGE_ROWS - 1]?.version ?? []);
+    const cut = ends.length > 0;
+    const to = Math.min(sale.version, ...ends);
     const applied = await apply(gate, {
       sale,
       from: gateState.version,
-      to: cut?.version ?? sale.version,
-      orders,
+      to,
+      orders: orders.filter(({ version }) => version <= to),
+      bans: bans.filter(({ version }) => version <= to),
       withRules: true,
       openAs: cut ? undefined : gateState.loadId,
     });

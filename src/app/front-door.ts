@@ -6,6 +6,7 @@ import { Catalog } from './catalog.ts';
 import { Commands } from './commands.ts';
 import { drainSpool } from './drain-spool.ts';
 import { metrics } from './metrics.ts';
+import type { Passes } from './passes.ts';
 import { Polls } from './polls.ts';
 import { Publisher, type SpoolMode } from './publisher.ts';
 import { Sales } from './sales.ts';
@@ -21,6 +22,7 @@ export interface FrontDoorParts {
   spool: Spool;
   spoolMode: SpoolMode;
   queuedMax: number;
+  passes: Passes;
 }
 
 /** All that the routes call. */
@@ -30,9 +32,10 @@ export interface FrontDoor extends Running {
   polls: Polls;
   commands: Commands;
   sales: Sales;
+  passes: Passes;
 }
 
-export function openFrontDoor({ stores, signals, spool, spoolMode, queuedMax }: FrontDoorParts): FrontDoor {
+export function openFrontDoor({ stores, signals, spool, spoolMode, queuedMax, passes }: FrontDoorParts): FrontDoor {
   const publisher = new Publisher(stores, spool, spoolMode);
   const catalog = new Catalog(stores);
   const polls = new Polls(stores, signals);
@@ -45,6 +48,7 @@ export function openFrontDoor({ stores, signals, spool, spoolMode, queuedMax }: 
     stores,
     admission: new Admission(stores, publisher, catalog, queuedMax),
     polls,
+    passes,
     commands: new Commands(stores, polls),
     sales: new Sales(stores),
     ...together([

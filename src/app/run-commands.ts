@@ -34,8 +34,15 @@ async function askGate({ gate, log }: Stores, db: Db, { sale, tallies }: Books):
   }
 }
 
-async function tellGate({ gate, ledger }: Stores, { sale, books, orders, revised }: Draft): Promise<void> {
-  const step = { sale, from: books.sale.version, to: sale.version, orders: [...orders.values()], withRules: revised };
+async function tellGate({ gate, ledger }: Stores, { sale, books, orders, bans, revised }: Draft): Promise<void> {
+  const step = {
+    sale,
+    from: books.sale.version,
+    to: sale.version,
+    orders: [...orders.values()],
+    bans: [...bans.values()],
+    withRules: revised,
+  };
   if (sale.archived || !(await apply(gate, step))) await catchUp(gate, ledger.db, sale.id, STEPS_MAX);
 }
 

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { noSuchSale, Refusal } from '../domain/refusal.ts';
 import { checkWindow, checkWorth, type NewSale, type Sale } from '../domain/sale.ts';
 import { type Showcase, showcaseOf } from '../domain/views.ts';
@@ -33,6 +34,7 @@ function fromLedger(sale: Sale): Shown {
 
 /** Creates and shows sales. The gate is shown where it can be, since only it knows what is queued. */
 export class Sales {
+  private readonly phoneCountries = new LRUCache<string, { country: string | null }>({ max: 10_000 });
   private readonly askGate: Batcher<string, null, Shown | null>;
   private readonly askLedger: Batcher<null, string, Sale | undefined>;
 
@@ -76,6 +78,17 @@ export class Sales {
     if (shown) return shown;
     const sale = await this.askLedger(null, id);
     return sale ? fromLedger(sale) : noSuchSale(id);
+  }
+
+  /** It never changes, so a front door asks once per sale. */
+  async phoneCountryOf(id: string): Promise<string | null | Refusal> {
+    const known = this.phoneCountries.get(id);
+    if (known) return known.country;
+    const shown = await this.show(id);
+    if (shown instanceof Refusal) return shown;
+    const country = shown.showcase.terms.phoneCountry;
+    this.phoneCountries.set(id, { country });
+    return country;
   }
 
   async refuseUnknown(id: string): Promise<Refusal | null> {

@@ -9,6 +9,24 @@ const NOT_STARTED = new Refusal('not_started', 'The sale has not started.');
 const PAUSED = new Refusal('paused', 'The sale is paused.');
 const OVERLOADED = new Refusal('overloaded', 'Too many orders are waiting to be stored. Try again in a moment.');
 
+const BANNED = new Refusal('banned', 'This buyer or IP address is banned from the sale.');
+const CHALLENGE_REQUIRED = new Refusal(
+  'challenge_required',
+  'The order needs a pass for this sale and buyer that has not expired.',
+);
+const REQUIRED: Record<string, Refusal> = {
+  clientIp: invalid({ field: 'clientIp', message: 'is required, because the sale has a rate limit per IP address' }),
+  perAddress: invalid({
+    field: 'address',
+    message: 'is required, with letters or digits, because the sale limits by it',
+  }),
+  perPhone: invalid({
+    field: 'phone',
+    message:
+      'is required, because the sale limits by it: a whole number, with its country code unless the sale has a phoneCountry',
+  }),
+};
+
 function soldOut(what: string, mayReturn: boolean): Refusal {
   const rest = mayReturn ? ' Some are only held, and may return.' : '';
   return new Refusal('sold_out', `Too few units${what} are left.${rest}`, { mayReturn });
@@ -27,6 +45,16 @@ export function outcomeOf([verdict, about]: Answer, { lines }: OrderRequest): Or
       return new Refusal('limit_reached', `The order would exceed the sale's ${about} limit.`);
     case 'unknown_sku':
       return invalid({ field: `items.${about}.sku`, message: `the sale has no item "${lines[Number(about)]?.sku}"` });
+    case 'rate_limited':
+      return new Refusal('rate_limited', `Too many requests. The next can pass in ${about} ms.`, {
+        retryAfterMs: Number(about),
+      });
+    case 'banned':
+      return BANNED;
+    case 'challenge_required':
+      return CHALLENGE_REQUIRED;
+    case 'required':
+      return REQUIRED[about as string] as Refusal;
     case 'items_required':
       return ITEMS_REQUIRED;
     case 'key_reused':

@@ -1,15 +1,35 @@
 import { openFrontDoor } from '../app/front-door.ts';
 import { Health } from '../app/health.ts';
+import { Passes } from '../app/passes.ts';
 import { SettledSignals } from '../gate/settled.ts';
 import { createApp } from '../http/app.ts';
 import { Guard } from '../http/auth.ts';
+import { clientIpReader } from '../http/client-ip.ts';
 import { listen } from '../http/listen.ts';
 import type { Readiness } from '../http/probes.ts';
+import { Tokens } from '../http/tokens.ts';
+import { every } from '../lib/every.ts';
 import type { Log } from '../lib/log.ts';
 import { Spool } from '../spool/spool.ts';
 import type { Lifetime } from './lifetime.ts';
 import { openStores } from './open-stores.ts';
 import type { ServeSettings } from './settings.ts';
+
+const JWKS_EVERY_MS = 60_000;
+
+function openGuard(lifetime: Lifetime, settings: ServeSettings, log: Log): Guard {
+  const secrets = [settings.RUSHGATE_JWT_SECRET, settings.RUSHGATE_JWT_SECRET_PREVIOUS].filter(
+    (one) => one !== undefined,
+  );
+  const { RUSHGATE_JWKS_URL: jwksUrl, RUSHGATE_JWT_ISSUER: issuer, RUSHGATE_JWT_AUDIENCE: audience } = settings;
+  const tokens = secrets.length > 0 || jwksUrl ? new Tokens({ secrets, jwksUrl, issuer, audience }) : undefined;
+  if (tokens) lifetime.defer(every(JWKS_EVERY_MS, 'fetching the JWKS', log, () => tokens.refresh()).stop);
+  return new Guard({
+    adminKeys: settings.RUSHGATE_ADMIN_KEY,
+    storefrontKeys: settings.RUSHGATE_STOREFRONT_KEY,
+    tokens,
+  });
+}
 
 /** Starts the front door, and returns its URL. */
 export async function serve(lifetime: Lifetime, settings: ServeSettings, log: Log): Promise<string> {
@@ -22,7 +42,8 @@ export async function serve(lifetime: Lifetime, settings: ServeSettings, log: Lo
   lifetime.defer((await health.start(lifetime.fail)).stop);
 
   const spoolMode = settings.RUSHGATE_SPOOL;
-  const door = openFrontDoor({ stores, signals, spool, spoolMode, queuedMax: settings.RUSHGATE_QUEUED_MAX });
+  const passes = new Passes(stores.gate, settings.RUSHGATE_ADMIN_KEY, settings.RUSHGATE_CHALLENGE_TRIES);
+  const door = openFrontDoor({ stores, signals, spool, spoolMode, passes, queuedMax: settings.RUSHGATE_QUEUED_MAX });
   lifetime.defer(door.stop);
 
   function readiness(): Readiness {
@@ -30,8 +51,14 @@ export async function serve(lifetime: Lifetime, settings: ServeSettings, log: Lo
     const canPublish = !away.has('spool') || (spoolMode === 'fallback' && !away.has('queue'));
     return { ready: !lifetime.signal.aborted && !away.has('redis') && canPublish, away: [...away] };
   }
-  const guard = new Guard({ adminKeys: settings.RUSHGATE_ADMIN_KEY, storefrontKeys: settings.RUSHGATE_STOREFRONT_KEY });
-  const app = createApp({ door, guard, closing: lifetime.signal }, readiness);
+  const service = {
+    door,
+    guard: openGuard(lifetime, settings, log),
+    clientIpOf: clientIpReader(settings.RUSHGATE_TRUSTED_PROXIES),
+    corsOrigins: settings.RUSHGATE_CORS_ORIGINS,
+    closing: lifetime.signal,
+  };
+  const app = createApp(service, readiness);
   const { url, stop } = await listen(app.fetch, settings.HOST, settings.PORT);
   lifetime.defer(stop);
   log.info({ url }, 'serving');

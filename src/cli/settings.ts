@@ -1,7 +1,8 @@
+import proxyAddr from 'proxy-addr';
 import { z } from 'zod';
 import { SPOOL_MODES } from '../app/publisher.ts';
 import { integer, word } from '../http/schemas/fields.ts';
-import { SetupError } from '../lib/errors.ts';
+import { messageOf, SetupError } from '../lib/errors.ts';
 import { splitHosts } from '../lib/host-list.ts';
 import { complaintsOf } from '../lib/validate.ts';
 import type { Environment } from './environment.ts';
@@ -30,10 +31,34 @@ function url(...schemes: string[]): z.ZodString {
   );
 }
 
-const keys = z
-  .string()
-  .transform((value) => value.split(',').map((key) => key.trim()))
-  .refine((list) => list.every((key) => key.length >= KEY_LENGTH_MIN), `must be at least ${KEY_LENGTH_MIN} characters`)
+const commaList = z.string().transform((value) =>
+  value
+    .split(',')
+    .map((one) => one.trim())
+    .filter(Boolean),
+);
+const secret = z.string().min(KEY_LENGTH_MIN, `must be at least ${KEY_LENGTH_MIN} characters`);
+
+const proxies = commaList.superRefine((list, context) => {
+  try {
+    proxyAddr.compile(list);
+  } catch (error) {
+    context.addIssue(`must be addresses or ranges such as 10.0.0.0/8, joined by commas (${messageOf(error)})`);
+  }
+});
+
+const origins = commaList
+  .refine(
+    (list) => list.every((one) => one === '*' || (/^https?:\/\/[^*]+$/i.test(one) && URL.canParse(one))),
+    'must be origins such as https://shop.example, joined by commas',
+  )
+  .transform((list) => list.map((one) => (one === '*' ? one : new URL(one).origin)));
+
+const keys = commaList
+  .refine(
+    (list) => list.length > 0 && list.every((key) => key.length >= KEY_LENGTH_MIN),
+    `must be at least ${KEY_LENGTH_MIN} characters`,
+  )
   .refine((list) => list.every((key) => /^[!-~]*$/.test(key)), 'must be ASCII without spaces, to fit in a header');
 
 export const migrateSettings = z.object({
@@ -77,6 +102,14 @@ export const serveSettings = storeSettings
     PORT: number(0, 65_535).default(3_000),
     RUSHGATE_ADMIN_KEY: keys,
     RUSHGATE_STOREFRONT_KEY: keys.default([]),
+    RUSHGATE_JWT_SECRET: secret.optional(),
+    RUSHGATE_JWT_SECRET_PREVIOUS: secret.optional(),
+    RUSHGATE_JWKS_URL: url('https', 'http').optional(),
+    RUSHGATE_JWT_ISSUER: z.string().optional(),
+    RUSHGATE_JWT_AUDIENCE: z.string().optional(),
+    RUSHGATE_CORS_ORIGINS: origins.default([]),
+    RUSHGATE_TRUSTED_PROXIES: proxies.default([]),
+    RUSHGATE_CHALLENGE_TRIES: number(1, 100_000_000).default(10_000),
     RUSHGATE_SPOOL_DIR: z.string().default('.rushgate/spool'),
     RUSHGATE_SPOOL: word(SPOOL_MODES).default('fallback'),
     RUSHGATE_SPOOL_BYTES_MAX: number(1_000, Number.MAX_SAFE_INTEGER).default(256 * 1_024 * 1_024),

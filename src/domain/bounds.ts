@@ -12,3 +12,7 @@ export const PAYMENTS_PER_ORDER_MAX = 1_000;
 /** Metadata travels through Redis and the queue with every order. */
 export const METADATA_BYTES_MAX = 8_192;
 export const METADATA_DEPTH_MAX = 16;
+export const RATE_LIMITS_MAX = 8;
+/** With the longest window, the limiters' sums stay exact. */
+export const RATE_MAX = 10_000_000;
+export const WINDOW_SECONDS_MAX = 7 * 24 * 3_600;

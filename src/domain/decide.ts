@@ -1,4 +1,5 @@
 import { type AdjustStock, adjustStock } from './commands/adjust-stock.ts';
+import { changeBan, type LiftBan, type SetBan } from './commands/ban.ts';
 import { type Confirm, confirm } from './commands/confirm.ts';
 import { type Erase, erase } from './commands/erase.ts';
 import { type Cancel, cancel, type Expire, type Extend, expire, extend } from './commands/hold.ts';
@@ -10,7 +11,7 @@ import { type Books, Draft } from './draft.ts';
 import { NO_SUCH_ORDER } from './refusal.ts';
 
 export type OrderCommand = Confirm | Extend | Cancel | Expire | Refund | ReturnPayment | Erase;
-export type SaleCommand = AdjustStock | Edit | AnnounceEnd | Archive;
+export type SaleCommand = AdjustStock | Edit | AnnounceEnd | Archive | SetBan | LiftBan;
 export type Command = Place | OrderCommand | SaleCommand;
 
 export interface Decision {
@@ -37,6 +38,9 @@ function run(draft: Draft, command: Command): Result {
       return announceEnd(draft);
     case 'archive':
       return archive(draft);
+    case 'ban':
+    case 'lift':
+      return changeBan(draft, command);
     default:
       return runOnOrder(draft, command);
   }

@@ -1,4 +1,5 @@
 import type { Supply } from './admission.ts';
+import type { BanRecord } from './ban.ts';
 import { type NewEvent, orderEvent } from './event.ts';
 import { limitOf } from './identity.ts';
 import { counterOf, isLive, type Order, unitsOf } from './order.ts';
@@ -28,7 +29,7 @@ export interface Books {
 }
 
 export interface NewAction {
-  kind: 'create' | 'edit' | 'stock' | 'archive' | 'rebuild';
+  kind: 'create' | 'edit' | 'stock' | 'archive' | 'rebuild' | 'ban' | 'lift';
   detail: object;
   idempotencyKey?: string;
 }
@@ -47,6 +48,7 @@ export class Draft {
   readonly items: ReadonlyMap<string, Item>;
   readonly orders = new Map<string, Order>();
   readonly tallies = new Map<string, TallyChange>();
+  readonly bans = new Map<string, BanRecord>();
   readonly events: NewEvent[] = [];
   readonly actions: NewAction[] = [];
   /** Whether more of the sale changed than its counters. */

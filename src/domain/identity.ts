@@ -6,7 +6,10 @@ import type { Limits } from './sale.ts';
 export const ORDER_ID_PATTERN = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** A subject's first letter says which limit it counts against. */
-export const SUBJECT_LETTERS = { perBuyer: 'b' } as const satisfies Record<keyof Limits, string>;
+export const SUBJECT_LETTERS = { perBuyer: 'b', perAddress: 'a', perPhone: 'p' } as const satisfies Record<
+  keyof Limits,
+  string
+>;
 
 const LIMIT_NAMES = new Map(Object.entries(SUBJECT_LETTERS).map(([name, letter]) => [letter as string, name]));
 
@@ -18,6 +21,9 @@ export interface OrderInput {
   buyerId: string;
   lines: Line[];
   metadata: string | null;
+  /** Both normalised. Only their digests go any further. */
+  address?: string | null;
+  phone?: string | null;
 }
 
 /** A 96-bit digest, different in every sale, that stands in for the value in Redis and in the tallies. */
@@ -40,14 +46,18 @@ function fnv1a(text: string): number {
 
 /** Every front door derives the same request from the same input, so a retry can go to any of them. */
 export function identify(saleId: string, idempotencyKey: string, input: OrderInput): OrderRequest {
-  const { buyerId, lines, metadata } = input;
+  const { buyerId, lines, metadata, address, phone } = input;
   const buyer = subjectOf('perBuyer', saleId, buyerId);
   const content = lines.map(({ sku, quantity }) => `${sku}\0${quantity}`).sort();
+  const subjects = [buyer];
+  if (address) subjects.push(subjectOf('perAddress', saleId, address));
+  if (phone) subjects.push(subjectOf('perPhone', saleId, phone));
+  content.push(...subjects.slice(1));
   return {
     id: orderIdOf(buyer, saleId, buyerId, idempotencyKey),
     requestHash: hash('sha256', `${metadata}\0${content.join('\0')}`, 'base64url').slice(0, 10),
     buyerId,
-    subjects: [buyer],
+    subjects,
     lines,
     metadata,
   };

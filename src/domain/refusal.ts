@@ -6,6 +6,9 @@ export type RefusalCode =
   | 'key_reused'
   | 'unauthorized'
   | 'forbidden'
+  | 'banned'
+  | 'challenge_required'
+  | 'rate_limited'
   | 'not_found'
   | 'sold_out'
   | 'not_started'
@@ -33,7 +36,7 @@ export class Refusal {
   constructor(
     readonly code: RefusalCode,
     readonly detail: string,
-    readonly extra?: { mayReturn?: boolean; errors?: FieldError[] },
+    readonly extra?: { mayReturn?: boolean; errors?: FieldError[]; retryAfterMs?: number },
   ) {}
 }
 

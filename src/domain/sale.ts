@@ -8,6 +8,25 @@ export const SALE_ID_PATTERN = /^[A-Za-z0-9_-]{1,64}$/;
 /** Units in live orders, across a sale's items. An absent limit is no limit. */
 export interface Limits {
   perBuyer?: number;
+  perAddress?: number;
+  perPhone?: number;
+}
+
+export const RATE_SCOPES = ['buyer', 'ip', 'sale', 'request'] as const;
+export const RATE_ALGORITHMS = ['fixed_window', 'sliding_window', 'token_bucket', 'leaky_bucket'] as const;
+
+export interface RateLimit {
+  per: (typeof RATE_SCOPES)[number];
+  algorithm: (typeof RATE_ALGORITHMS)[number];
+  limit: number;
+  windowSeconds: number;
+}
+
+/** Bans a caller who is rate-limited `after` times. */
+export interface AutoBan {
+  after: number;
+  withinSeconds: number;
+  forSeconds: number;
 }
 
 export interface Terms {
@@ -19,7 +38,25 @@ export interface Terms {
   holdSeconds: number | null;
   paused: boolean;
   limits: Limits;
+  /** For phones without a country code. It never changes, since tallies are kept by what it made of them. */
+  phoneCountry: string | null;
+  rateLimits: RateLimit[];
+  autoBan: AutoBan | null;
+  challenge: boolean;
 }
+
+export const DEFAULT_TERMS: Omit<Terms, 'currency'> = {
+  title: null,
+  startsAt: null,
+  endsAt: null,
+  holdSeconds: 900,
+  paused: false,
+  limits: {},
+  phoneCountry: null,
+  rateLimits: [],
+  autoBan: null,
+  challenge: false,
+};
 
 export interface NewItem {
   sku: string;

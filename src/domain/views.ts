@@ -2,7 +2,17 @@
 import { z } from 'zod';
 import type { StoredEvent } from './event.ts';
 import { isRefundDue, ORDER_STATUSES, type Order, PAYMENT_STATES, REJECTION_REASONS } from './order.ts';
-import { type GateItem, SALE_STATES, type Sale, stateOf, type Terms, unitsLeft, unitsUnpaid } from './sale.ts';
+import {
+  type GateItem,
+  RATE_ALGORITHMS,
+  RATE_SCOPES,
+  SALE_STATES,
+  type Sale,
+  stateOf,
+  type Terms,
+  unitsLeft,
+  unitsUnpaid,
+} from './sale.ts';
 import { formatTime } from './time.ts';
 
 const time = z.iso.datetime();
@@ -39,7 +49,24 @@ export const saleView = z
     holdSeconds: z.int().nullable(),
     paused: z.boolean(),
     archived: z.boolean(),
-    limits: z.object({ perBuyer: z.int().optional() }),
+    limits: z.object({ perBuyer: z.int(), perAddress: z.int(), perPhone: z.int() }).partial(),
+    phoneCountry: z.string().nullable(),
+    challenge: z.boolean().describe('Whether an order needs a pass'),
+    rateLimits: z
+      .array(
+        z.object({
+          per: z.enum(RATE_SCOPES),
+          algorithm: z.enum(RATE_ALGORITHMS),
+          limit: z.int(),
+          windowSeconds: z.int(),
+        }),
+      )
+      .optional()
+      .describe('Only with a key'),
+    autoBan: z
+      .object({ after: z.int(), withinSeconds: z.int(), forSeconds: z.int() })
+      .nullish()
+      .describe('Only with a key'),
     items: z.array(
       z.object({
         sku: z.string(),
@@ -85,10 +112,11 @@ export function showcaseOf({ id, terms, items, archived }: Sale): Showcase {
   return { id, terms, archived, items: items.map((item) => ({ ...item, queued: 0 })) };
 }
 
-export function viewSale({ id, terms, items, archived }: Showcase, now: number, withCounts: boolean): SaleView {
+export function viewSale({ id, terms, items, archived }: Showcase, now: number, withKey: boolean): SaleView {
+  const { rateLimits, autoBan, ...publicTerms } = terms;
   return {
     id,
-    ...terms,
+    ...(withKey ? terms : publicTerms),
     state: stateOf(terms, now),
     serverTime: formatTime(now),
     startsAt: formatTime(terms.startsAt),
@@ -98,7 +126,7 @@ export function viewSale({ id, terms, items, archived }: Showcase, now: number, 
       const available = Math.max(0, unitsLeft(item, item.queued));
       const whenNone = unitsUnpaid(item, terms) > 0 ? 'all_held' : 'sold_out';
       const shown = { sku: item.sku, price: item.price, availability: available > 0 ? 'available' : whenNone } as const;
-      return withCounts ? { ...shown, stock: item.stock, available } : shown;
+      return withKey ? { ...shown, stock: item.stock, available } : shown;
     }),
   };
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Ban } from '../domain/ban.ts';
 import type { OrderRecord } from '../domain/order.ts';
 import type { Sale } from '../domain/sale.ts';
 import { GATE_FORMAT, type Gate, SETTLED_CHANNEL } from './connect.ts';
@@ -11,6 +12,8 @@ export interface Step {
   to: number;
   /** Every order whose version is above `from` and at most `to`. */
   orders: readonly OrderRecord[];
+  /** Likewise. */
+  bans: readonly Ban[];
   /** Whether to send the sale's terms and stock too. */
   withRules: boolean;
   /** Opens the gate, if this is still its load id. */
@@ -18,14 +21,27 @@ export interface Step {
 }
 
 /** False if the gate is missing or not at `from`. */
-export async function apply(gate: Gate, { sale, from, to, orders, withRules, openAs = '' }: Step): Promise<boolean> {
+export async function apply(
+  gate: Gate,
+  { sale, from, to, orders, bans, withRules, openAs = '' }: Step,
+): Promise<boolean> {
   const positions = new Map(sale.items.map(({ sku }, position) => [sku, position]));
   const rules = withRules
     ? [JSON.stringify(sale.terms), JSON.stringify(sale.items.map(({ sku, price, stock }) => ({ sku, price, stock })))]
     : ['', ''];
   const ids = JSON.stringify(orders.map((order) => order.id));
   const records = JSON.stringify(orders.map((order) => encodeRecord(order, positions)));
-  return (await gate.runOnSale('apply', sale.id, [from, to, openAs, SETTLED_CHANNEL, ...rules, ids, records])) === 1;
+  const args = [
+    from,
+    to,
+    openAs,
+    SETTLED_CHANNEL,
+    ...rules,
+    ids,
+    records,
+    ...bans.flatMap(({ until, target }) => [until, target]),
+  ];
+  return (await gate.runOnSale('apply', sale.id, args)) === 1;
 }
 
 /** Empties and closes the gate, keeping its queued orders. Does nothing if it is no longer the one that was `seen`. */

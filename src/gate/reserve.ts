@@ -7,6 +7,10 @@ export type Verdict =
   | 'not_loaded'
   | 'items_required'
   | 'unknown_sku'
+  | 'banned'
+  | 'required'
+  | 'challenge_required'
+  | 'rate_limited'
   | 'ended'
   | 'not_started'
   | 'paused'
@@ -23,12 +27,22 @@ export function timeOfEntry(entry: string): number {
   return Number.parseInt(entry, 10);
 }
 
+/** What the gate screens a request by. None of it is stored with the order. */
+export interface Screening {
+  ip: string | null;
+  /** Whether the request has a valid pass. */
+  passed: boolean;
+}
+
+/** `requests` are packed, and there is one screening for each. */
 export async function reserve(
   gate: Gate,
   saleId: string,
   requests: readonly string[],
+  screenings: readonly Screening[],
   queuedMax: number,
 ): Promise<Answer[]> {
-  const reply = await gate.runOnSale<string>('reserve', saleId, [queuedMax, ...requests]);
+  const screened = screenings.map(({ ip, passed }) => `${passed ? 1 : 0}${ip ?? ''}`).join();
+  const reply = await gate.runOnSale<string>('reserve', saleId, [queuedMax, screened, ...requests]);
   return reply.split(',').map((answer) => answer.split(' ') as Answer);
 }

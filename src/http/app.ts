@@ -2,23 +2,28 @@ import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { Refusal } from '../domain/refusal.ts';
 import { report } from '../lib/log.ts';
+import { allowOrigins } from './cors.ts';
 import { dispatch, type Service } from './dispatch.ts';
 import { openApiOf } from './openapi.ts';
 import { probeRoutes, type Readiness } from './probes.ts';
 import { problemResponse, refusalOfError } from './problems.ts';
 import type { Route } from './route.ts';
+import { banRoutes } from './routes/bans.ts';
 import { buyerRoutes } from './routes/buyers.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
 import { eventRoutes } from './routes/events.ts';
 import { orderCommandRoutes } from './routes/order-commands.ts';
 import { orderListRoutes } from './routes/order-lists.ts';
 import { orderRoutes } from './routes/orders.ts';
+import { passRoutes } from './routes/passes.ts';
 import { saleOperationRoutes } from './routes/sale-operations.ts';
 import { saleRoutes } from './routes/sales.ts';
 
 export const ROUTES: readonly Route[] = [
   ...saleRoutes,
   ...saleOperationRoutes,
+  ...banRoutes,
+  ...passRoutes,
   ...orderRoutes,
   ...orderCommandRoutes,
   ...orderListRoutes,
@@ -31,6 +36,7 @@ const NO_SUCH_ROUTE = new Refusal('not_found', 'There is no such route. /openapi
 
 export function createApp(service: Service, readiness: () => Readiness): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>({ strict: false });
+  if (service.corsOrigins.length > 0) app.use('/v1/*', allowOrigins(service.corsOrigins));
   for (const route of ROUTES) app.on(route.method, route.path.replace(/{(\w+)}/g, ':$1'), dispatch(route, service));
   const openApi = JSON.stringify(openApiOf(ROUTES));
   return app

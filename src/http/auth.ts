@@ -1,21 +1,26 @@
 import { hash, timingSafeEqual } from 'node:crypto';
-import { Refusal } from '../domain/refusal.ts';
+import { invalid, Refusal } from '../domain/refusal.ts';
+import type { Tokens } from './tokens.ts';
 
-export type Role = 'admin' | 'storefront' | 'anonymous';
+export type Role = 'admin' | 'storefront' | 'buyer' | 'anonymous';
 
 export interface Caller {
   role: Role;
+  /** Of a buyer who calls with their own token. */
+  buyerId?: string;
 }
 
 /** Several keys per role, so that one can be replaced while the other is still in use. */
 export interface Credentials {
   adminKeys: readonly string[];
   storefrontKeys: readonly string[];
+  tokens: Tokens | undefined;
 }
 
 export const ADMIN: readonly Role[] = ['admin'];
 export const SHOP: readonly Role[] = ['admin', 'storefront'];
-export const ANYONE: readonly Role[] = [...SHOP, 'anonymous'];
+export const SHOP_OR_BUYER: readonly Role[] = [...SHOP, 'buyer'];
+export const ANYONE: readonly Role[] = [...SHOP_OR_BUYER, 'anonymous'];
 
 const ANONYMOUS: Caller = { role: 'anonymous' };
 const NO_CREDENTIALS = new Refusal('unauthorized', 'This needs an "Authorization: Bearer …" header.');
@@ -26,27 +31,48 @@ function digestOf(key: string): Buffer {
   return hash('sha256', key, 'buffer');
 }
 
+function authorize(caller: Caller | Refusal, roles: readonly Role[]): Caller | Refusal {
+  if (caller instanceof Refusal || roles.includes(caller.role)) return caller;
+  if (caller === ANONYMOUS) return NO_CREDENTIALS;
+  return new Refusal('forbidden', `This is open to: ${roles.join(', ')}. You called as ${caller.role}.`);
+}
+
+export function onlyWithKey(field: string): Refusal {
+  return invalid({ field, message: "comes only with a key, not with a buyer's token" });
+}
+
+/** The buyer whom a request is for: a token's own, or the one that the shop names. */
+export function buyerOf(caller: Caller, named: string | undefined): string | Refusal {
+  if (caller.buyerId !== undefined) return named === undefined ? caller.buyerId : onlyWithKey('buyerId');
+  return named ?? invalid({ field: 'buyerId', message: 'is required' });
+}
+
+export function maySee(caller: Caller, buyerId: string | null): boolean {
+  return caller.role !== 'buyer' || caller.buyerId === buyerId;
+}
+
 export class Guard {
   private readonly keys: { digest: Buffer; caller: Caller }[];
+  private readonly tokens: Tokens | undefined;
 
-  constructor({ adminKeys, storefrontKeys }: Credentials) {
+  constructor({ adminKeys, storefrontKeys, tokens }: Credentials) {
     this.keys = [
       ...adminKeys.map((key) => ({ digest: digestOf(key), caller: { role: 'admin' } as const })),
       ...storefrontKeys.map((key) => ({ digest: digestOf(key), caller: { role: 'storefront' } as const })),
     ];
+    this.tokens = tokens;
   }
 
-  admit(authorization: string | undefined, roles: readonly Role[]): Caller | Refusal {
-    const caller = authorization === undefined ? ANONYMOUS : this.identify(authorization);
-    if (caller instanceof Refusal || roles.includes(caller.role)) return caller;
-    if (caller === ANONYMOUS) return NO_CREDENTIALS;
-    return new Refusal('forbidden', `This is open to: ${roles.join(', ')}. You called as ${caller.role}.`);
-  }
-
-  private identify(authorization: string): Caller | Refusal {
+  /** Only a token takes a promise. */
+  admit(authorization: string | undefined, roles: readonly Role[]): Caller | Refusal | Promise<Caller | Refusal> {
+    if (authorization === undefined) return authorize(ANONYMOUS, roles);
     const secret = /^bearer +(\S+)$/i.exec(authorization)?.[1];
     if (secret === undefined) return NO_CREDENTIALS;
     const digest = digestOf(secret);
-    return this.keys.find((key) => timingSafeEqual(key.digest, digest))?.caller ?? BAD_CREDENTIALS;
+    const caller = this.keys.find((key) => timingSafeEqual(key.digest, digest))?.caller;
+    if (caller || !this.tokens) return authorize(caller ?? BAD_CREDENTIALS, roles);
+    return this.tokens
+      .buyerOf(secret)
+      .then((buyerId) => (buyerId instanceof Refusal ? buyerId : authorize({ role: 'buyer', buyerId }, roles)));
   }
 }

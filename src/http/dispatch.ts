@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import type { z } from 'zod';
@@ -18,6 +19,8 @@ export type HttpContext = Context<{ Bindings: HttpBindings }>;
 export interface Service {
   door: FrontDoor;
   guard: Guard;
+  clientIpOf(incoming: IncomingMessage): string | null;
+  corsOrigins: readonly string[];
   closing: AbortSignal;
 }
 
@@ -49,13 +52,17 @@ function paramsOf(context: HttpContext, names: readonly string[]): Record<string
 }
 
 /** Turns a declaration into Hono's handler. The caller is checked before the body is read. */
-export function dispatch(route: Route, { door, guard, closing }: Service): (context: HttpContext) => Promise<Response> {
+export function dispatch(
+  route: Route,
+  { door, guard, clientIpOf, closing }: Service,
+): (context: HttpContext) => Promise<Response> {
   const { operationId: operation, status = 200 } = route;
   const paramNames = paramNamesOf(route.path);
 
   async function answer(context: HttpContext): Promise<Response | Refusal> {
     const { incoming, outgoing } = context.env;
-    const caller = guard.admit(incoming.headers.authorization, route.roles);
+    const admitted = guard.admit(incoming.headers.authorization, route.roles);
+    const caller = admitted instanceof Promise ? await admitted : admitted;
     if (caller instanceof Refusal) return caller;
     const params = paramsOf(context, paramNames);
     if (params instanceof Refusal) return params;
@@ -67,8 +74,10 @@ export function dispatch(route: Route, { door, guard, closing }: Service): (cont
     if (body instanceof Refusal) return body;
 
     const isOver = (): boolean => closing.aborted || outgoing.destroyed;
-    const call: Call = { door, caller, params, body, query, key, incoming, isOver };
-    const result = await (route.untimed ? route.handle(call) : within(ANSWER_MAX_MS, operation, route.handle(call)));
+    const call: Call = { door, caller, params, body, query, key, clientIp: () => clientIpOf(incoming), isOver };
+    const result = await (route.untimed
+      ? route.handle(call)
+      : within(ANSWER_MAX_MS, operation, Promise.resolve(route.handle(call))));
     if (result instanceof Refusal || result instanceof Response) return result;
     const headers: Record<string, string> = { 'content-type': 'application/json' };
     if (route.location) headers.location = route.location(result, params);

@@ -48,7 +48,11 @@ function describe(route: Route): RouteConfig {
 
 export function openApiOf(routes: readonly Route[]): object {
   const registry = new OpenAPIRegistry();
-  const schemes = { admin: 'RUSHGATE_ADMIN_KEY', storefront: 'RUSHGATE_STOREFRONT_KEY' };
+  const schemes = {
+    admin: 'RUSHGATE_ADMIN_KEY',
+    storefront: 'RUSHGATE_STOREFRONT_KEY',
+    buyer: "The shop's JWT, whose sub is the buyer",
+  };
   for (const [name, description] of Object.entries(schemes)) {
     registry.registerComponent('securitySchemes', name, { type: 'http', scheme: 'bearer', description });
   }

@@ -9,6 +9,8 @@ export const STATUS_OF: Record<RefusalCode, number> = {
   key_required: 400,
   unauthorized: 401,
   forbidden: 403,
+  banned: 403,
+  challenge_required: 403,
   not_found: 404,
   sold_out: 409,
   not_started: 409,
@@ -23,6 +25,7 @@ export const STATUS_OF: Record<RefusalCode, number> = {
   too_large: 413,
   invalid: 422,
   key_reused: 422,
+  rate_limited: 429,
   internal: 500,
   sale_loading: 503,
   overloaded: 503,
@@ -39,6 +42,7 @@ export const problemView = z
     code: z.enum(Object.keys(STATUS_OF)).describe('Stable. Branch on this'),
     detail: z.string().describe('The cause, for people'),
     mayReturn: z.boolean().optional().describe('With sold_out: whether units are only held'),
+    retryAfterMs: z.int().optional().describe('With rate_limited: Retry-After, before it is rounded up'),
     errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
   })
   .meta({ id: 'Problem' });
@@ -46,7 +50,7 @@ export const problemView = z
 export function problemResponse({ code, detail, extra }: Refusal): Response {
   const status = STATUS_OF[code];
   const headers: Record<string, string> = { 'content-type': PROBLEM_TYPE };
-  if (status === 503) headers['retry-after'] = '1';
+  if (status === 503 || status === 429) headers['retry-after'] = String(Math.ceil((extra?.retryAfterMs ?? 1) / 1_000));
   if (status === 401) headers['www-authenticate'] = 'Bearer';
   return new Response(JSON.stringify({ title: STATUS_CODES[status], status, code, detail, ...extra }), {
     status,

@@ -1,5 +1,4 @@
 // A route is declared once. dispatch.ts serves the declaration, and openapi.ts describes it.
-import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
 import type { FrontDoor } from '../app/front-door.ts';
 import type { Refusal, RefusalCode } from '../domain/refusal.ts';
@@ -17,7 +16,7 @@ export interface Call<Path extends string = string, Body = unknown, Query = unkn
   query: Query;
   /** The Idempotency-Key of a keyed route. */
   key: string;
-  incoming: IncomingMessage;
+  clientIp(): string | null;
   /** Whether the client has left, or the server is about to. */
   isOver(): boolean;
 }
@@ -41,7 +40,7 @@ export interface Route<Path extends string = string, Body = unknown, Query = unk
   refusals?: readonly RefusalCode[];
   /** The route bounds its own time. Any other is cut off in under five seconds. */
   untimed?: true;
-  handle(call: Call<Path, Body, Query>): Promise<NoInfer<Answer> | Refusal | Response>;
+  handle(call: Call<Path, Body, Query>): Promise<NoInfer<Answer> | Refusal | Response> | Refusal;
 }
 
 export function route<Path extends string, Body, Query, Answer>(declared: Route<Path, Body, Query, Answer>): Route {

@@ -1,7 +1,7 @@
 import type { NewSale } from '../domain/sale.ts';
 import { recordAction } from './actions.ts';
 import type { Ledger } from './connect.ts';
-import { termsColumns } from './write-drafts.ts';
+import { termsColumns } from './terms-columns.ts';
 
 /** False if the id is taken. */
 export function insertSale(ledger: Ledger, { id, terms, items }: NewSale): Promise<boolean> {

@@ -1,18 +1,24 @@
+import type { BanRecord } from '../domain/ban.ts';
 import type { OrderRecord } from '../domain/order.ts';
 import type { Sale } from '../domain/sale.ts';
+import { bansAfter } from './bans.ts';
 import { type Db, sql } from './connect.ts';
 import { rowsOf, saleById, selectJson } from './select.ts';
 
 export interface Changes {
   sale: Sale | null;
-  /** In version order. */
+  /** Both in version order. */
   orders: OrderRecord[];
+  bans: BanRecord[];
 }
 
-/** The sale and its next orders stamped after `version`, from one snapshot. */
+/** The sale and its next orders and bans stamped after `version`, from one snapshot. */
 export function readChanges(db: Db, saleId: string, version: number, limit: number): Promise<Changes> {
   const orders = sql`
     SELECT id, status, written_off AS "writtenOff", request_hash AS "requestHash", lines, subjects, version
     FROM orders WHERE sale_id = ${saleId} AND version > ${version} ORDER BY version LIMIT ${limit}`;
-  return selectJson(db, sql`json_build_object('sale', ${saleById(saleId)}, 'orders', ${rowsOf(orders)})`);
+  return selectJson(
+    db,
+    sql`json_build_object('sale', ${saleById(saleId)}, 'orders', ${rowsOf(orders)}, 'bans', ${bansAfter(saleId, version, limit)})`,
+  );
 }

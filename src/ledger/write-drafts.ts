@@ -1,9 +1,9 @@
 import type { Draft } from '../domain/draft.ts';
 import type { NewEvent } from '../domain/event.ts';
 import type { Order } from '../domain/order.ts';
-import { COUNTERS, type Sale, type Terms } from '../domain/sale.ts';
+import { COUNTERS, type Sale } from '../domain/sale.ts';
 import { type Db, join, type Sql, sql } from './connect.ts';
-import type { Prisma } from './generated/client.ts';
+import { termsColumns } from './terms-columns.ts';
 
 interface TallyRow {
   saleId: string;
@@ -22,7 +22,7 @@ function given(rows: readonly object[], columns: Sql): Sql {
 }
 
 function time(millis: Sql): Sql {
-  return sql`to_timestamp(${millis} / 1000)`;
+  return sql`'epoch'::timestamptz + ${millis} * interval '1 millisecond'`;
 }
 
 const PAYMENTS = sql`NULLIF(given.payments, '[]')`;
@@ -103,17 +103,20 @@ function updateSales(sales: readonly Sale[]): Sql {
     FROM ${given(rows, sql`id text, version bigint, "orderCount" bigint`)} WHERE sales.id = given.id`;
 }
 
+function upsertBans(bans: readonly object[]): Sql {
+  return sql`
+    INSERT INTO bans (sale_id, target, until, version)
+    SELECT "saleId", target, ${time(sql`until`)}, version
+    FROM ${given(bans, sql`"saleId" text, target text, until float8, version bigint`)}
+    ON CONFLICT (sale_id, target) DO UPDATE SET until = excluded.until, version = excluded.version`;
+}
+
 function insertEvents(events: readonly NewEvent[], now: number): Sql {
   const at = new Date(now).toISOString();
   return sql`
     INSERT INTO events (sale_id, order_id, type, snapshot, created_at, due_at)
     SELECT "saleId", "orderId", type, snapshot, ${at}::timestamptz, ${at}::timestamptz
     FROM ${given(events, sql`"saleId" text, "orderId" uuid, type text, snapshot jsonb`)}`;
-}
-
-export function termsColumns(terms: Terms): Omit<Prisma.SaleCreateManyInput, 'id'> {
-  const date = (millis: number | null): Date | null => (millis === null ? null : new Date(millis));
-  return { ...terms, startsAt: date(terms.startsAt), endsAt: date(terms.endsAt), limits: { ...terms.limits } };
 }
 
 /** Writes all that the drafts changed. The sales' rows must be locked. */
@@ -131,6 +134,7 @@ export async function writeDrafts(db: Db, drafts: readonly Draft[], now: number)
     }
   }
   const events = drafts.flatMap((draft) => draft.events);
+  const bans = drafts.flatMap(({ sale, bans }) => [...bans.values()].map((ban) => ({ ...ban, saleId: sale.id })));
 
   const statements = [updateItems(drafts)];
   if (newOrders.length > 0) statements.push(insertOrders(newOrders));
@@ -138,6 +142,7 @@ export async function writeDrafts(db: Db, drafts: readonly Draft[], now: number)
   if (newTallies.length > 0) statements.push(insertTallies(newTallies));
   if (changedTallies.length > 0) statements.push(updateTallies(changedTallies));
   if (events.length > 0) statements.push(insertEvents(events, now));
+  if (bans.length > 0) statements.push(upsertBans(bans));
   const steps = statements.map((statement, index) => sql([`step${index} AS (`, ')'], statement));
   await db.$executeRaw`WITH ${join(steps)} ${updateSales(drafts.map((draft) => draft.sale))}`;
 

@@ -1,4 +1,4 @@
-export type Store = 'postgres' | 'redis' | 'queue' | 'spool';
+export type Store = 'postgres' | 'redis' | 'queue' | 'spool' | 'jwks';
 
 /** A store failed a call, which may or may not have taken effect. */
 export class StoreError extends Error {

@@ -67,7 +67,7 @@ test('a receiver that hangs gets a bounded number of requests, and holds up no o
   const sale = await shared.api.createSale({ stock: 100 });
   await Promise.all(range(100).map((buyer) => sale.buy(`buyer-${buyer}`)));
   await expectBooks(sale, { held: 100 });
-  await expect.poll(() => receiver.deliveries.length).toBe(32);
+  await expect.poll(() => receiver.openMax).toBe(32);
 
   release();
   await expect.poll(() => new Set(receiver.deliveries.map(({ id }) => id)).size).toBe(100);

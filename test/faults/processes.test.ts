@@ -45,10 +45,11 @@ test('SIGTERM answers every request that was read, and a waiting poll, before it
   let accepted = 1;
   const keepOrdering = async (client: number) => {
     for (;;) {
-      const reply = await sale.place(`buyer-${client}`);
+      // A request that was never read may find the door shut. The books below show that none other went unanswered.
+      const reply = await sale.place(`buyer-${client}`).catch((error) => expect(error.code).toMatch(/ECONN|EPIPE/));
+      if (!reply?.status) return;
       expect(reply.status).toBe(202);
       if (++accepted === 300) door.signal('SIGTERM');
-      if (reply.headers.connection === 'close') return;
     }
   };
   await pMap(range(10), keepOrdering);

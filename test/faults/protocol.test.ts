@@ -11,7 +11,7 @@ import { encodeMessage, packRequest } from '../../src/domain/message.ts';
 import { resetGate } from '../../src/gate/apply.ts';
 import { readGate } from '../../src/gate/read.ts';
 import { reserve } from '../../src/gate/reserve.ts';
-import { placeOf, saleOf } from '../support/model.ts';
+import { placeOf, saleOf, UNSCREENED } from '../support/model.ts';
 import { emptyWorld, range } from '../support/world.ts';
 
 const packed = (buyer: string, fields = {}) => packRequest({ ...placeOf(buyer).reservation, ...fields });
@@ -26,7 +26,7 @@ async function openSale(stock = 10) {
     stores,
     redis: (...command) => callRedis(world.redis.url, ...command),
     store: (...buyers: string[]) => runCommands(stores, new Map([['sale', buyers.map((buyer) => placeOf(buyer))]])),
-    verdictFor: async (buyer: string) => (await reserve(stores.gate, 'sale', [packed(buyer)], 100))[0][0],
+    verdictFor: async (buyer: string) => (await reserve(stores.gate, 'sale', [packed(buyer)], [UNSCREENED], 100))[0][0],
     books: async () => {
       const { findings, items } = await auditSale(stores, 'sale');
       return { findings, ...items[0] };
@@ -92,7 +92,13 @@ test('a reservation that Postgres refuses is rejected and kept as a dead letter,
     packed('json', { metadata: '{' }),
     packed('cy'),
   ];
-  await reserve(stores.gate, 'sale', requests, 100);
+  await reserve(
+    stores.gate,
+    'sale',
+    requests,
+    requests.map(() => UNSCREENED),
+    100,
+  );
   const message = (saleId: string, texts: string[]) =>
     encodeMessage(
       saleId,

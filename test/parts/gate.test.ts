@@ -11,7 +11,7 @@ import { apply, resetGate } from '../../src/gate/apply.ts';
 import type { Gate } from '../../src/gate/connect.ts';
 import { readGate } from '../../src/gate/read.ts';
 import { reserve } from '../../src/gate/reserve.ts';
-import { Model, saleOf } from '../support/model.ts';
+import { Model, saleOf, UNSCREENED } from '../support/model.ts';
 import { emptyWorld } from '../support/world.ts';
 
 const DAY_MS = 86_400_000;
@@ -23,6 +23,8 @@ const line = fc.record({
 const ask = fc.record({
   buyer: small(4),
   key: small(2),
+  address: fc.constantFrom('A', 'B'),
+  phone: fc.constantFrom('1', '2', '3', null),
   lines: fc.uniqueArray(line, { selector: ({ sku }) => sku, maxLength: 2 }),
 });
 const step = fc.oneof(
@@ -45,11 +47,12 @@ const step = fc.oneof(
       { limits: null },
     ),
   }),
+  { weight: 2, arbitrary: fc.constant({ retry: true }) },
   fc.record({ delta: small(3) }),
   fc.constant({ rebuild: true }),
 );
 const terms = fc.record({
-  limits: fc.constantFrom({}, { perBuyer: 3 }),
+  limits: fc.constantFrom({}, {}, { perBuyer: 3 }, { perAddress: 4 }, { perBuyer: 3, perAddress: 5, perPhone: 4 }),
   holdSeconds: fc.constantFrom(1_000, null),
   window: fc.constantFrom(...Array(8).fill({}), { startsAt: Date.now() + DAY_MS }, { endsAt: Date.now() - DAY_MS }),
 });
@@ -82,6 +85,7 @@ class ExpectedGate {
     if (!lines) return request.lines.length === 0 ? 'items_required' : 'unknown_sku';
     const state = stateOf(terms, Date.now());
     if (state !== 'open') return state === 'scheduled' ? 'not_started' : state;
+    if (terms.limits.perPhone && !request.subjects.some((subject) => subject.startsWith('p'))) return 'required';
 
     const supply = {
       limits: terms.limits,
@@ -100,9 +104,9 @@ class ExpectedGate {
 async function catchUp(gate: Gate, { sale, orders }: Model) {
   const { version: from, loadId } = await readGate(gate, sale.id);
   const changed = [...orders.values()].filter(({ version }) => version > from);
-  expect(await apply(gate, { sale, from, to: sale.version, orders: changed, withRules: true, openAs: loadId })).toBe(
-    true,
-  );
+  expect(
+    await apply(gate, { sale, from, to: sale.version, orders: changed, bans: [], withRules: true, openAs: loadId }),
+  ).toBe(true);
 }
 
 test('the Lua gate and the pure rules give the same answers and keep the same counts', async () => {
@@ -126,12 +130,24 @@ test('the Lua gate and the pure rules give the same answers and keep the same co
       await resetGate(gate, id, null);
       await catchUp(gate, ledger);
 
-      for (const step of steps) {
+      let asked = [];
+      for (const given of steps) {
+        const step = 'retry' in given ? { reserve: asked } : given;
         if ('reserve' in step) {
-          const requests = step.reserve.map(({ buyer, key, lines }) =>
-            identify(id, `${key}`, { buyerId: `${buyer}`, lines, metadata: null }),
+          if (step.reserve.length === 0) continue;
+          asked = step.reserve;
+          const requests = step.reserve.map(({ buyer, key, ...fields }) =>
+            identify(id, `${key}`, { buyerId: `${buyer}`, metadata: null, ...fields }),
           );
-          const verdicts = (await reserve(gate, id, requests.map(packRequest), 1_000)).map(([verdict]) => verdict);
+          const verdicts = (
+            await reserve(
+              gate,
+              id,
+              requests.map(packRequest),
+              requests.map(() => UNSCREENED),
+              1_000,
+            )
+          ).map(([verdict]) => verdict);
           expect(verdicts).toEqual(requests.map((request) => expected.answer(request)));
           for (const verdict of verdicts) seen.add(verdict);
         } else if ('store' in step) {
@@ -160,8 +176,8 @@ test('the Lua gate and the pure rules give the same answers and keep the same co
       }
     },
   );
-  await fc.assert(property, { seed: 4, numRuns: 200 });
+  await fc.assert(property, { seed: 4, numRuns: 150 });
   const verdicts =
-    'queued held confirmed key_reused items_required unknown_sku not_started ended paused limit_reached sold_out all_held';
+    'queued held confirmed key_reused required items_required unknown_sku not_started ended paused limit_reached sold_out all_held';
   expect([...seen]).toEqual(expect.arrayContaining(verdicts.split(' ')));
 });

@@ -5,23 +5,14 @@ import type { Queued, StockChange } from '../../src/domain/draft.ts';
 import type { NewEvent } from '../../src/domain/event.ts';
 import { identify } from '../../src/domain/identity.ts';
 import type { Order } from '../../src/domain/order.ts';
-import type { NewItem, Sale, Terms } from '../../src/domain/sale.ts';
+import { DEFAULT_TERMS, type NewItem, type Sale, type Terms } from '../../src/domain/sale.ts';
 
 export const NOTHING_QUEUED: Queued = { bySku: new Map(), bySubject: new Map() };
 
 export function saleOf(id: string, items: NewItem[], terms: Partial<Terms> = {}): Sale {
   return {
     id,
-    terms: {
-      title: null,
-      currency: 'USD',
-      startsAt: null,
-      endsAt: null,
-      holdSeconds: 10,
-      paused: false,
-      limits: {},
-      ...terms,
-    },
+    terms: { ...DEFAULT_TERMS, currency: 'USD', holdSeconds: 10, ...terms },
     items: items.map((item) => ({ ...item, held: 0, confirmed: 0, writtenOff: 0 })),
     endAnnounced: false,
     archived: false,
@@ -60,3 +51,5 @@ export function placeOf(buyerId: string, key = 'key'): Place {
     reservation: { ...identify('sale', key, { buyerId, lines: [], metadata: null }), reservedAt: Date.now() },
   };
 }
+
+export const UNSCREENED = { ip: null, passed: false };

@@ -91,6 +91,19 @@ export class TcpProxy {
     return release;
   }
 
+  /** Returns a function that tells how many requests have matched since. */
+  count(pattern: RegExp) {
+    let seen = 0;
+    this.trap = {
+      matches(_link, text) {
+        seen += Number(pattern.test(text));
+        return false;
+      },
+      spring: () => undefined,
+    };
+    return () => seen;
+  }
+
   close() {
     this.listener.close();
     for (const link of this.links) this.cut(link);

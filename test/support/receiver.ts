@@ -8,8 +8,13 @@ const SECRET = `whsec_${Buffer.from('a secret for loopback only').toString('base
 /** A shop's webhook endpoint. It throws on a bad signature. */
 export class Receiver {
   readonly deliveries = [];
+  /** The most requests that were open at once. */
+  openMax = 0;
+  private open = 0;
   answer: (delivery) => number | Promise<number> = () => 200;
   private readonly server = createServer(async (request, response) => {
+    this.openMax = Math.max(this.openMax, ++this.open);
+    response.on('close', () => this.open--);
     const event = new Webhook(SECRET).verify(await text(request), request.headers);
     const delivery = { ...event, id: request.headers['webhook-id'] };
     this.deliveries.push(delivery);

@@ -11,7 +11,7 @@ import { createLog } from '../../src/lib/log.ts';
 import { TcpProxy } from './proxy.ts';
 
 export class World extends Deployment {
-  private notes = '';
+  notes = '';
   private inspected?: ReturnType<World['stores']>;
 
   note(text: string) {

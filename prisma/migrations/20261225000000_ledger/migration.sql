@@ -16,6 +16,10 @@ CREATE TABLE sales (
   hold_seconds  integer,
   paused        boolean NOT NULL DEFAULT false,
   limits        jsonb NOT NULL,
+  phone_country text,
+  rate_limits   jsonb NOT NULL,
+  auto_ban      jsonb,
+  challenge     boolean NOT NULL,
   end_announced boolean NOT NULL DEFAULT false,
   archived      boolean NOT NULL DEFAULT false,
   order_count   bigint NOT NULL DEFAULT 0,
@@ -79,6 +83,15 @@ CREATE TABLE tallies (
   PRIMARY KEY (sale_id, subject),
   CONSTRAINT tallies_within_limit CHECK (units >= 0 AND units <= COALESCE(cap, units))
 );
+
+CREATE TABLE bans (
+  sale_id text COLLATE "C" NOT NULL,
+  target  text COLLATE "C" NOT NULL,
+  until   timestamptz(3) NOT NULL,
+  version bigint NOT NULL,
+  PRIMARY KEY (sale_id, target)
+);
+CREATE INDEX bans_sale_id_version_idx ON bans (sale_id, version);
 
 -- `due_at` is the next attempt of a pending event, and the last attempt of any other.
 CREATE TABLE events (

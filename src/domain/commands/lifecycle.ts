@@ -10,7 +10,7 @@ export type LimitsPatch = { [Name in keyof Limits]?: number | null };
 
 export interface Edit {
   kind: 'edit';
-  patch: Partial<Omit<Terms, 'currency' | 'holdSeconds' | 'limits'>> & { limits?: LimitsPatch | null };
+  patch: Partial<Omit<Terms, 'currency' | 'holdSeconds' | 'phoneCountry' | 'limits'>> & { limits?: LimitsPatch | null };
 }
 
 export interface AnnounceEnd {

@@ -2,7 +2,8 @@
 -- The only way the ledger changes the gate: moves it from one version of the ledger to a later one.
 -- It runs when Redis is out of memory too, because settling is what frees the outbox.
 -- ARGV: from, to, the load id to open the gate under (or ''), the channel for settled ids,
---       terms and items as JSON (or '' if unchanged), the orders' ids and their records as two JSON arrays.
+--       terms and items as JSON (or '' if unchanged), the orders' ids and their records as two JSON arrays,
+--       then each changed ban's end and target.
 -- Returns 1, or 0 if the gate is missing or at another version.
 --@include common
 --@include count
@@ -46,6 +47,8 @@ end
 if openAs == loadId then set('open', 1) end
 
 callWithAll('HSET', ORDERS, pairsToSet)
+for index = 9, #ARGV, 2 do redis.call('ZADD', BANS, ARGV[index], ARGV[index + 1]) end
+if #ARGV > 8 then redis.call('ZREMRANGEBYSCORE', BANS, '-inf', nowMs()) end
 callWithAll('XDEL', OUTBOX, settledEntries)
 saveCounts()
 callWithAll('HSET', STATE, state)

@@ -1,24 +1,28 @@
 #!lua
 -- Decides a batch of order requests, and takes the units of those it accepts.
--- ARGV: the most orders that may be queued, then one packed request each (see domain/message.ts).
+-- ARGV: the most orders that may be queued, the screenings (see screen.lua), then one packed request each (see
+--       domain/message.ts).
 -- Returns one answer per request, joined by commas. In order of precedence:
 --   queued <outbox entry> | <status> | key_reused      a known id
 --   not_loaded
 --   items_required | unknown_sku <line>
+--   banned | required clientIp | challenge_required | rate_limited <milliseconds to wait>
 --   ended | not_started | paused
+--   required <limit's name>
 --   limit_reached <limit's name>
 --   sold_out <line> | all_held <line>
 --   overloaded
 --   queued <outbox entry>
 -- Lines count from 0.
 --@include common
+--@include screen
 
-local LIMIT_NAMES = { b = 'perBuyer' }
+local LIMIT_NAMES = { b = 'perBuyer', a = 'perAddress', p = 'perPhone' }
 
 local queuedMax = tonumber(ARGV[1])
 local requests, ids = {}, {}
-for index = 1, #ARGV - 1 do
-  requests[index] = cjson.decode(ARGV[index + 1])
+for index = 1, #ARGV - 2 do
+  requests[index] = cjson.decode(ARGV[index + 2])
   ids[index] = requests[index][1]
 end
 local records = getAll(ORDERS, ids)
@@ -28,9 +32,10 @@ local terms = open and cjson.decode(termsJson)
 local defaultLines = onlySku and { { onlySku, 1 } }
 local room = queuedMax - redis.call('XLEN', OUTBOX)
 
-local closed
+local closed, screen
 if terms then
   local now = nowMs()
+  screen = openScreen(terms, requests, ARGV[2], now)
   if terms.endsAt ~= cjson.null and now >= terms.endsAt then
     closed = 'ended'
   elseif terms.startsAt ~= cjson.null and now < terms.startsAt then
@@ -79,7 +84,23 @@ local function stockRefusal(lines)
   return refusal
 end
 
-local function refusalOf(lines, subjects)
+local function limitRefusal(subjects, units)
+  local refusal
+  for letter, name in pairs(LIMIT_NAMES) do
+    local limit = terms.limits[name]
+    if limit then
+      local subject
+      for _, one in ipairs(subjects) do
+        if string.sub(one, 1, 1) == letter then subject = one end
+      end
+      if not subject then return 'required ' .. name end
+      if tallies[subject] + units > limit then refusal = 'limit_reached ' .. name end
+    end
+  end
+  return refusal
+end
+
+local function refusalOf(position, lines, subjects)
   if not terms then return 'not_loaded' end
   if not lines then return 'items_required' end
   local units = 0
@@ -87,13 +108,8 @@ local function refusalOf(lines, subjects)
     if not itemOf(line[1]) then return 'unknown_sku ' .. (index - 1) end
     units = units + line[2]
   end
-  if closed then return closed end
-  for _, subject in ipairs(subjects) do
-    local name = LIMIT_NAMES[string.sub(subject, 1, 1)]
-    local limit = terms.limits[name]
-    if limit and tallies[subject] + units > limit then return 'limit_reached ' .. name end
-  end
-  return stockRefusal(lines) or (room <= 0 and 'overloaded'), units
+  local refusal = screen.check(position) or closed or limitRefusal(subjects, units) or stockRefusal(lines)
+  return refusal or (room <= 0 and 'overloaded'), units
 end
 
 -- Takes the units in this script's memory, and returns the record without its outbox entry.
@@ -121,7 +137,7 @@ for index, request in ipairs(requests) do
     if requests[first][2] == hash then repeats[index] = first else answers[index] = 'key_reused' end
   else
     local lines = #request[4] > 0 and request[4] or defaultLines
-    local refusal, units = refusalOf(lines, subjects)
+    local refusal, units = refusalOf(index, lines, subjects)
     if refusal then
       answers[index] = refusal
     else
@@ -134,7 +150,7 @@ end
 
 local newRecords, newTallies = {}, {}
 for _, index in ipairs(accepted) do
-  local entry = redis.call('XADD', OUTBOX, '*', 'record', records[index], 'request', ARGV[index + 1])
+  local entry = redis.call('XADD', OUTBOX, '*', 'record', records[index], 'request', ARGV[index + 2])
   answers[index] = 'queued ' .. entry
   newRecords[#newRecords + 1] = ids[index]
   newRecords[#newRecords + 1] = records[index] .. entry
@@ -148,6 +164,7 @@ callWithAll('HSET', TALLIES, newTallies)
 for _, item in pairs(items) do
   if item and item.taken > 0 then redis.call('HINCRBY', STATE, 'queued:' .. item.position, item.taken) end
 end
+if screen then screen.save() end
 
 for index, first in pairs(repeats) do answers[index] = answers[first] end
 return table.concat(answers, ',')

@@ -18,7 +18,7 @@ for _, entry in ipairs(redis.call('XRANGE', OUTBOX, '-', '+')) do
   records[#records + 1] = record .. entry[1]
 end
 
-redis.call('UNLINK', STATE, ORDERS, TALLIES)
+redis.call('UNLINK', STATE, ORDERS, TALLIES, BANS)
 redis.call('HSET', STATE, 'format', format, 'loadId', newLoadId, 'version', 0)
 callWithAll('HSET', ORDERS, records)
 saveCounts()

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { OrderCommand } from '../../domain/decide.ts';
-import { Refusal, type RefusalCode } from '../../domain/refusal.ts';
+import { NO_SUCH_ORDER, Refusal, type RefusalCode } from '../../domain/refusal.ts';
 import { orderView, viewOrder } from '../../domain/views.ts';
-import { type Role, SHOP } from '../auth.ts';
+import { maySee, type Role, SHOP, SHOP_OR_BUYER } from '../auth.ts';
 import { type Route, route } from '../route.ts';
 import { amount, currency, paymentRef, time } from '../schemas/fields.ts';
 
@@ -23,7 +23,12 @@ function commandRoute<Body>({ verb, refusal, command, ...declared }: CommandRout
     operationId: `${verb}Order`,
     answer: orderView,
     refusals: ['still_queued', refusal],
-    async handle({ door, params, body }) {
+    async handle({ door, caller, params, body }) {
+      if (caller.role === 'buyer') {
+        const found = await door.polls.find(params.sale, params.order);
+        if (found instanceof Refusal) return found;
+        if (!maySee(caller, found.buyerId)) return NO_SUCH_ORDER;
+      }
       const order = await door.commands.onOrder(params.sale, command(params.order, body));
       return order instanceof Refusal ? order : viewOrder(order);
     },
@@ -60,7 +65,7 @@ export const orderCommandRoutes: Route[] = [
   commandRoute({
     verb: 'cancel',
     summary: 'Cancel an unpaid order',
-    roles: SHOP,
+    roles: SHOP_OR_BUYER,
     body: z.strictObject({}),
     refusal: 'wrong_state',
     command: (orderId) => ({ kind: 'cancel', orderId }),

@@ -1,12 +1,12 @@
 import { z } from 'zod';
+import { placeOrder } from '../../app/place-order.ts';
 import { LINES_PER_ORDER_MAX, QUANTITY_MAX } from '../../domain/bounds.ts';
-import { identify } from '../../domain/identity.ts';
 import { ORDER_STATUSES } from '../../domain/order.ts';
-import { Refusal } from '../../domain/refusal.ts';
+import { NO_SUCH_ORDER, Refusal } from '../../domain/refusal.ts';
 import { orderView, viewOrder } from '../../domain/views.ts';
-import { SHOP } from '../auth.ts';
+import { buyerOf, maySee, onlyWithKey, SHOP_OR_BUYER } from '../auth.ts';
 import { type Route, route } from '../route.ts';
-import { buyerId, integer, list, noSkuTwice, sku } from '../schemas/fields.ts';
+import { buyerId, integer, ip, list, noSkuTwice, sku, typed } from '../schemas/fields.ts';
 import { metadata } from '../schemas/metadata.ts';
 
 const WAIT_SECONDS_MAX = 30;
@@ -16,11 +16,15 @@ const line = z.strictObject({ sku, quantity: integer(1, QUANTITY_MAX).default(1)
 
 const newOrder = z
   .strictObject({
-    buyerId,
+    buyerId: buyerId.optional().describe('Required with a key, and refused with a token'),
     items: list(line, 1, LINES_PER_ORDER_MAX)
       .superRefine(noSkuTwice)
       .optional()
       .describe("Absent: one unit of the sale's only item"),
+    address: typed(1_000).nullish(),
+    phone: typed(100).nullish(),
+    clientIp: ip.optional().describe('Only with a key'),
+    pass: typed(200).nullish(),
     metadata: metadata.optional(),
   })
   .meta({ id: 'NewOrder' });
@@ -31,22 +35,32 @@ export const orderRoutes: Route[] = [
     path: '/v1/sales/{sale}/orders',
     operationId: 'placeOrder',
     summary: 'Place an order',
-    roles: SHOP,
+    roles: SHOP_OR_BUYER,
     keyed: true,
     body: newOrder,
     status: 202,
     answer: z.object({ id: z.uuid(), status: z.enum(ORDER_STATUSES) }).meta({ id: 'Receipt' }),
     location: ({ id }, { sale }) => `/v1/sales/${sale}/orders/${id}`,
-    refusals: ['sold_out', 'not_started', 'ended', 'paused', 'limit_reached', 'sale_loading', 'outcome_unknown'],
+    refusals: [
+      'banned',
+      'challenge_required',
+      'rate_limited',
+      'sold_out',
+      'not_started',
+      'ended',
+      'paused',
+      'limit_reached',
+      'sale_loading',
+      'outcome_unknown',
+    ],
     untimed: true,
-    async handle({ door, params, key, body }) {
-      const request = identify(params.sale, key, {
-        buyerId: body.buyerId,
-        lines: body.items ?? [],
-        metadata: body.metadata ?? null,
-      });
-      const status = await door.admission.admit(params.sale, request);
-      return status instanceof Refusal ? status : { id: request.id, status };
+    handle({ door, caller, params, key, body, clientIp }) {
+      const buyerId = buyerOf(caller, body.buyerId);
+      if (buyerId instanceof Refusal) return buyerId;
+      if (caller.role === 'buyer' && body.clientIp !== undefined) return onlyWithKey('clientIp');
+      const ip = caller.role === 'buyer' ? clientIp() : (body.clientIp ?? null);
+      const { items: lines = [], metadata = null, address, phone, pass } = body;
+      return placeOrder(door, params.sale, key, { buyerId, lines, metadata, address, phone, ip, pass });
     },
   }),
   route({
@@ -54,16 +68,17 @@ export const orderRoutes: Route[] = [
     path: '/v1/sales/{sale}/orders/{order}',
     operationId: 'getOrder',
     summary: 'Read an order, or wait until it is no longer queued',
-    roles: SHOP,
+    roles: SHOP_OR_BUYER,
     query: z.strictObject({
       wait: z.preprocess(Number, z.number(WAIT_FORM).min(0, WAIT_FORM).max(WAIT_SECONDS_MAX, WAIT_FORM)).default(0),
     }),
     answer: orderView,
     refusals: ['sale_loading'],
     untimed: true,
-    async handle({ door, params, query, isOver }) {
+    async handle({ door, caller, params, query, isOver }) {
       const order = await door.polls.wait(params.sale, params.order, query.wait * 1_000, isOver);
-      return order instanceof Refusal ? order : viewOrder(order);
+      if (order instanceof Refusal) return order;
+      return maySee(caller, order.buyerId) ? viewOrder(order) : NO_SUCH_ORDER;
     },
   }),
 ];

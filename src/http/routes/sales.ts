@@ -8,9 +8,9 @@ import { type Route, route } from '../route.ts';
 import { limit, NOT_A_CURSOR, pageView, viewPage } from '../schemas/pages.ts';
 import { newSale, salePatch } from '../schemas/sale.ts';
 
-export async function showSale({ sales }: FrontDoor, id: string, withCounts = true): Promise<SaleView | Refusal> {
+export async function showSale({ sales }: FrontDoor, id: string, withKey = true): Promise<SaleView | Refusal> {
   const shown = await sales.show(id);
-  return shown instanceof Refusal ? shown : viewSale(shown.showcase, shown.now, withCounts);
+  return shown instanceof Refusal ? shown : viewSale(shown.showcase, shown.now, withKey);
 }
 
 export const saleRoutes: Route[] = [

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { AMOUNT_MAX } from '../../domain/bounds.ts';
 import { isCurrency } from '../../domain/money.ts';
+import { normaliseIp } from '../../domain/normalise.ts';
 import { TIME_MAX } from '../../domain/time.ts';
 
 export const UNSTORABLE_TEXT = 'must not contain NUL or a lone surrogate';
@@ -9,8 +10,13 @@ export function isStorable(text: string): boolean {
   return text.isWellFormed() && !text.includes('\0');
 }
 
+/** What a form's field holds, which may be nothing. */
+export function typed(lengthMax: number): z.ZodString {
+  return z.string().trim().max(lengthMax).refine(isStorable, UNSTORABLE_TEXT);
+}
+
 export function text(lengthMax: number): z.ZodString {
-  return z.string().trim().min(1, 'must not be blank').max(lengthMax).refine(isStorable, UNSTORABLE_TEXT);
+  return typed(lengthMax).min(1, 'must not be blank');
 }
 
 export function integer(min: number, max: number): z.ZodInt {
@@ -54,6 +60,16 @@ export const currency = z
   .toUpperCase()
   .refine(isCurrency, 'must be an ISO 4217 code, such as USD')
   .meta({ examples: ['USD'] });
+
+export const ip = z
+  .string()
+  .trim()
+  .transform((value, context) => {
+    const normalised = value.length <= 100 ? normaliseIp(value) : null;
+    if (normalised === null) context.addIssue('must be one IPv4 or IPv6 address');
+    return normalised ?? z.NEVER;
+  })
+  .meta({ examples: ['203.0.113.9'] });
 
 const TIME_FORM = 'must be an RFC 3339 time with an offset, such as 2027-01-15T20:00:00+08:00';
 

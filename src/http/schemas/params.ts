@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { EVENT_ID_PATTERN } from '../../domain/event.ts';
 import { ORDER_ID_PATTERN } from '../../domain/identity.ts';
 import { SALE_ID_PATTERN } from '../../domain/sale.ts';
-import { buyerId } from './fields.ts';
+import { buyerId, isStorable } from './fields.ts';
 
 export const KEY_LENGTH_MAX = 255;
 
@@ -13,5 +13,10 @@ export const PARAMS: Readonly<Record<string, z.ZodType<string>>> = {
   sale: saleId,
   order: z.string().trim().toLowerCase().regex(ORDER_ID_PATTERN),
   buyer: buyerId,
+  ban: z
+    .string()
+    .max(2_000)
+    .transform((id) => Buffer.from(id, 'base64url').toString())
+    .refine(isStorable),
   event: z.string().trim().regex(EVENT_ID_PATTERN),
 };

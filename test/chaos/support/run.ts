@@ -83,6 +83,7 @@ export class Run {
       redisLostData: options.redisLosesData ?? false,
       stallMs: stalls.max / 1e6,
     };
+    console.log(`${world.notes}${history.attempts.length} order requests, ${history.rows.length} orders`);
     expect(violationsOf(history).slice(0, 20), `with CHAOS_SEED=${SEED}`).toEqual([]);
   }
 

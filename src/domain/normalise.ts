@@ -1,0 +1,65 @@
+// One spelling for all the ways in which people write a value. Null means that the text is no such value.
+// Purchase limits are stored under digests of these forms: changing one is a format change.
+import { isIPv4 } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { type CountryCode, parsePhoneNumberFromString } from 'libphonenumber-js';
+
+const DIGIT = /\p{Nd}/u;
+
+/** Unicode lays out every script's digits in runs from zero to nine. */
+function asciiDigit(digit: string): string {
+  const point = digit.codePointAt(0) as number;
+  let zero = point;
+  while (DIGIT.test(String.fromCodePoint(zero - 1))) zero -= 1;
+  return String((point - zero) % 10);
+}
+
+/** Drops width, the invisible marks that come along with a paste, and the script of digits. */
+function plain(text: string): string {
+  return text
+    .normalize('NFKC')
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
+    .replace(/(?![0-9])\p{Nd}/gu, asciiDigit);
+}
+
+/** Letters and digits alone, and a mark wherever two numbers meet, so that 1-23 is not 12-3. */
+export function normaliseAddress(address: string): string | null {
+  const letters = plain(address)
+    .toLowerCase()
+    .toUpperCase()
+    // The Turkish dotted I, the Arabic stretching stroke, and the long vowel that Japanese keyboards give for a hyphen.
+    .replace(/(?<=I)\u0307|\u0640/g, '')
+    .replace(/(?<=\d)\u30fc|\u02bc/g, '-')
+    // An accent alone, as a typed apostrophe, has become a space and a combining mark.
+    .replace(/[^\p{L}\p{N}\p{M}][^\p{L}\p{N}]*/gu, ' ');
+  return (
+    letters
+      .replace(/(?<=\d) (?=\d)/g, '-')
+      .replaceAll(' ', '')
+      .normalize('NFC') || null
+  );
+}
+
+/** E.164. A number need only have a possible length: new ranges open faster than lists of them are updated. */
+export function normalisePhone(phone: string, country: string | null): string | null {
+  const text = plain(phone)
+    .replace(/[\s\p{Pd}\u2212\u30fc()]+/gu, ' ')
+    .trim();
+  for (const spelling of [text, text.replace(/^00/, '+')]) {
+    const parsed = parsePhoneNumberFromString(spelling, (country ?? undefined) as CountryCode | undefined);
+    if (parsed?.isPossible()) return parsed.number;
+  }
+  return null;
+}
+
+/** An IPv4 address, or the /64 of an IPv6 one, since a single subscriber has all of it. */
+export function normaliseIp(text: string): string | null {
+  if (isIPv4(text)) return text;
+  // Some proxies add the port, and a ban is listed with its /64.
+  const bare = text.replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$|^(.*:.*)\/64$/, '$1$2$3');
+  if (isIPv4(bare)) return bare;
+  if (!ipaddr.IPv6.isValid(bare)) return null;
+  const address = ipaddr.IPv6.parse(bare);
+  if (address.isIPv4MappedAddress()) return address.toIPv4Address().toString();
+  return `${new ipaddr.IPv6([...address.parts.slice(0, 4), 0, 0, 0, 0]).toRFC5952String()}/64`;
+}

@@ -1,0 +1,108 @@
+import { createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { LRUCache } from 'lru-cache';
+import { Refusal } from '../domain/refusal.ts';
+import { messageOf, StoreError } from '../lib/errors.ts';
+import { buyerId } from './schemas/fields.ts';
+
+export interface TokenOptions {
+  secrets: readonly string[];
+  jwksUrl: string | undefined;
+  issuer: string | undefined;
+  audience: string | undefined;
+}
+
+/** Each kind of key has its own algorithms, so a public key can never be passed off as a shared secret. */
+const SECRET_ALGORITHMS = ['HS256'];
+const JWKS_ALGORITHMS = [
+  'RS256',
+  'RS384',
+  'RS512',
+  'PS256',
+  'PS384',
+  'PS512',
+  'ES256',
+  'ES384',
+  'ES512',
+  'EdDSA',
+  'Ed25519',
+];
+/** A buyer polls and retries with one token. Short, so that a withdrawn key soon stops working. */
+const REMEMBER_MS = 30_000;
+
+/** The token is not for this verifier, and may be for the next. */
+const MISMATCHES = [errors.JOSEAlgNotAllowed, errors.JWSSignatureVerificationFailed];
+
+function refuse(cause: string): Refusal {
+  return new Refusal('unauthorized', `The bearer is neither a key nor a valid token: ${cause}.`);
+}
+
+/** Checks the tokens that a shop gives its buyers. */
+export class Tokens {
+  private readonly verifiers: { algorithms: string[]; key: JWTVerifyGetKey }[];
+  private readonly remembered = new LRUCache<string, { buyerId: string; until: number }>({
+    maxSize: 8_000_000,
+    sizeCalculation: (_value, token): number => token.length + 200,
+  });
+  private readonly jwks: ReturnType<typeof createRemoteJWKSet> | undefined;
+
+  constructor(private readonly options: TokenOptions) {
+    this.verifiers = options.secrets.map((secret) => {
+      const key = crypto.subtle.importKey('raw', Buffer.from(secret), { name: 'HMAC', hash: 'SHA-256' }, false, [
+        'verify',
+      ]);
+      return { algorithms: SECRET_ALGORITHMS, key: () => key };
+    });
+    if (!options.jwksUrl) return;
+    // The keys never go stale, so an outage at the shop does not stop the sale. `refresh` renews them.
+    const jwks = createRemoteJWKSet(new URL(options.jwksUrl), {
+      cacheMaxAge: Number.POSITIVE_INFINITY,
+      cooldownDuration: 1_000,
+      timeoutDuration: 2_000,
+    });
+    this.jwks = jwks;
+    this.verifiers.push({
+      algorithms: JWKS_ALGORITHMS,
+      key: (header, token) => jwks(header, token).catch(blameTheKeySet),
+    });
+  }
+
+  async refresh(): Promise<void> {
+    await this.jwks?.reload().catch(blameTheKeySet);
+  }
+
+  async buyerOf(token: string): Promise<string | Refusal> {
+    const known = this.remembered.get(token);
+    if (known && known.until > Date.now()) return known.buyerId;
+
+    const { issuer, audience } = this.options;
+    let cause = '';
+    for (const { algorithms, key } of this.verifiers) {
+      try {
+        const { payload } = await jwtVerify(token, key, {
+          algorithms,
+          issuer,
+          audience,
+          requiredClaims: ['exp', 'sub'],
+        });
+        // The standard says a string, but many shops sign their numeric ids.
+        const buyer = buyerId.safeParse(Number.isSafeInteger(payload.sub) ? String(payload.sub) : payload.sub).data;
+        if (buyer === undefined) return refuse('its "sub" is not a buyer\'s id');
+        this.remembered.set(token, {
+          buyerId: buyer,
+          until: Math.min(Date.now() + REMEMBER_MS, (payload.exp ?? 0) * 1_000),
+        });
+        return buyer;
+      } catch (error) {
+        if (!(error instanceof errors.JOSEError)) throw error;
+        if (!cause || !(error instanceof errors.JOSEAlgNotAllowed)) cause = error.message;
+        if (!MISMATCHES.some((mismatch) => error instanceof mismatch)) break;
+      }
+    }
+    return refuse(cause);
+  }
+}
+
+function blameTheKeySet(error: unknown): never {
+  if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys) throw error;
+  throw new StoreError('jwks', messageOf(error));
+}

@@ -1,0 +1,17 @@
+import type { Terms } from '../domain/sale.ts';
+import { Prisma } from './generated/client.ts';
+
+function date(millis: number | null): Date | null {
+  return millis === null ? null : new Date(millis);
+}
+
+export function termsColumns(terms: Terms): Omit<Prisma.SaleCreateManyInput, 'id'> {
+  return {
+    ...terms,
+    startsAt: date(terms.startsAt),
+    endsAt: date(terms.endsAt),
+    limits: { ...terms.limits },
+    rateLimits: terms.rateLimits.map((rateLimit) => ({ ...rateLimit })),
+    autoBan: terms.autoBan ? { ...terms.autoBan } : Prisma.DbNull,
+  };
+}
