@@ -50,6 +50,25 @@ services:
       interval: 2s
       retries: 30
 
+  kafka:
+    profiles: [kafka]
+    image: apache/kafka:4.2.1
+    restart: unless-stopped
+    environment:
+      KAFKA_NODE_ID: "1"
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_LISTENERS: PLAINTEXT://:9092,CONTROLLER://:9093
+      KAFKA_ADVERTISED_LISTENERS: PLAINTEXT://kafka:9092
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: "1"
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+    volumes: [kafka:/var/lib/kafka/data]
+    healthcheck:
+      test: [CMD, bash, -c, "</dev/tcp/127.0.0.1/9092"]
+      interval: 5s
+      retries: 30
+
   migrate:
     <<: *rushgate
     command: [migrate]
@@ -69,4 +88,5 @@ services:
 volumes:
   postgres:
   redis:
+  kafka:
   spool:

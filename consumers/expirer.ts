@@ -1,4 +1,4 @@
-import { runCommands, runOnEach } from '../src/app/run-commands.ts';
+import { runOnEach, runOnEachSale } from '../src/app/run-commands.ts';
 import type { Stores } from '../src/app/stores.ts';
 import { findLapsedHolds } from '../src/ledger/read-orders.ts';
 import { findUnannouncedEnds } from '../src/ledger/read-sales.ts';
@@ -12,7 +12,6 @@ export async function expireOnce(stores: Stores): Promise<'more' | undefined> {
   const { db } = stores.ledger;
   const lapsed = await findLapsedHolds(db, BATCH_ORDERS);
   await runOnEach(stores, 'expire', lapsed);
-  const ended = await findUnannouncedEnds(db, BATCH_SALES);
-  if (ended.length > 0) await runCommands(stores, new Map(ended.map(({ id }) => [id, [{ kind: 'announceEnd' }]])));
-  return lapsed.length === BATCH_ORDERS || ended.length === BATCH_SALES ? 'more' : undefined;
+  const announced = await runOnEachSale(stores, 'announceEnd', await findUnannouncedEnds(db, BATCH_SALES));
+  return lapsed.length === BATCH_ORDERS || announced > 0 ? 'more' : undefined;
 }

@@ -76,7 +76,8 @@ export class Reconciler {
       const seen = this.marks.get(saleId);
       if (!level || gateState?.queuedOrders) {
         if (!seen) await markBusy(gate, saleId);
-      } else if (seen && startedAt - seen.seenAt > QUIET_MS) {
+      } else if (seen && (!gateState || startedAt - seen.seenAt > QUIET_MS)) {
+        // With no gate, the sale is archived or was never made. Anyone can mark such ids, so they go at once.
         quiet.push([saleId, seen.mark]);
       }
     }

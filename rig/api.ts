@@ -74,7 +74,8 @@ export class Api {
 
   /** Makes a sale of one item, "unit", at 1000 cents, unless `fields` say otherwise. */
   async createSale({ stock = 10, ...fields }: Record<string, unknown> = {}): Promise<SaleApi> {
-    const body = { id: randomUUID(), currency: 'USD', items: [{ sku: 'unit', stock, price: 1_000 }], ...fields };
+    const items = fields.packet ? undefined : [{ sku: 'unit', stock, price: 1_000 }];
+    const body = { id: randomUUID(), currency: 'USD', items, ...fields };
     await this.must('POST', '/v1/sales', { body });
     return this.sale(body.id);
   }

@@ -1,17 +1,17 @@
 import { LRUCache } from 'lru-cache';
 import { type PackedReservation, packRequest } from '../domain/message.ts';
 import type { OrderRequest, OrderStatus } from '../domain/order.ts';
-import { noSuchSale, Refusal, SALE_LOADING } from '../domain/refusal.ts';
+import { Refusal } from '../domain/refusal.ts';
 import { MARK_EVERY_MS, markBusy } from '../gate/busy.ts';
 import { reserve, type Screening, timeOfEntry } from '../gate/reserve.ts';
 import { type Batcher, createBatcher } from '../lib/batcher.ts';
 import { OverloadedError, UnreachableError } from '../lib/errors.ts';
 import { report } from '../lib/log.ts';
-import type { Catalog } from './catalog.ts';
 import { metrics } from './metrics.ts';
 import type { Publisher } from './publisher.ts';
+import type { Sales } from './sales.ts';
 import type { Stores } from './stores.ts';
-import { ENDED, outcomeOf } from './verdicts.ts';
+import { outcomeOf } from './verdicts.ts';
 
 type Outcome = OrderStatus | Refusal;
 
@@ -33,7 +33,7 @@ export class Admission {
   constructor(
     private readonly stores: Stores,
     private readonly publisher: Publisher,
-    private readonly catalog: Catalog,
+    private readonly sales: Sales,
     private readonly queuedMax: number,
   ) {
     this.batcher = createBatcher({
@@ -80,7 +80,9 @@ export class Admission {
         return published;
       }
       if (outcome !== 'not_loaded') return outcome;
-      explained ??= this.explainMissingGate(saleId);
+      // The mark may have been lost with the gate, and it is what calls the reconciler.
+      this.marked.delete(saleId);
+      explained ??= this.sales.explainMissingGate(saleId);
       return explained;
     });
   }
@@ -97,14 +99,6 @@ export class Admission {
       () => 'queued',
       (error: unknown) => this.unknown(error),
     );
-  }
-
-  private async explainMissingGate(saleId: string): Promise<Refusal> {
-    // The mark may have been lost with the gate, and it is what calls the reconciler.
-    this.marked.delete(saleId);
-    const standing = await this.catalog.standingOf(saleId);
-    if (standing === 'maybe_live') return SALE_LOADING;
-    return standing === 'archived' ? ENDED : noSuchSale(saleId);
   }
 
   private unknown(error: unknown): Refusal {

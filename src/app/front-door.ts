@@ -1,8 +1,7 @@
 import type { SettledSignals } from '../gate/settled.ts';
-import { every, type Running, together } from '../lib/every.ts';
+import { every, type Running } from '../lib/every.ts';
 import type { Spool } from '../spool/spool.ts';
 import { Admission } from './admission.ts';
-import { Catalog } from './catalog.ts';
 import { Commands } from './commands.ts';
 import { drainSpool } from './drain-spool.ts';
 import { metrics } from './metrics.ts';
@@ -14,7 +13,6 @@ import type { Stores } from './stores.ts';
 import { WriteAhead } from './write-ahead.ts';
 
 const SPOOL_EVERY_MS = 500;
-const CATALOG_EVERY_MS = 5_000;
 
 export interface FrontDoorParts {
   stores: Stores;
@@ -37,7 +35,7 @@ export interface FrontDoor extends Running {
 
 export function openFrontDoor({ stores, signals, spool, spoolMode, queuedMax, passes }: FrontDoorParts): FrontDoor {
   const publisher = new Publisher(stores, spool, spoolMode);
-  const catalog = new Catalog(stores);
+  const sales = new Sales(stores);
   const polls = new Polls(stores, signals);
   const writeAhead = new WriteAhead(stores, spool);
   const tendSpool = (stopping: AbortSignal): Promise<void> => {
@@ -46,14 +44,11 @@ export function openFrontDoor({ stores, signals, spool, spoolMode, queuedMax, pa
   };
   return {
     stores,
-    admission: new Admission(stores, publisher, catalog, queuedMax),
+    admission: new Admission(stores, publisher, sales, queuedMax),
     polls,
     passes,
     commands: new Commands(stores, polls),
-    sales: new Sales(stores),
-    ...together([
-      every(SPOOL_EVERY_MS, 'replaying the spool', stores.log, tendSpool),
-      every(CATALOG_EVERY_MS, 'listing sales', stores.log, () => catalog.refresh()),
-    ]),
+    sales,
+    ...every(SPOOL_EVERY_MS, 'replaying the spool', stores.log, tendSpool),
   };
 }

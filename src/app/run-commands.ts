@@ -22,6 +22,7 @@ async function askGate({ gate, log }: Stores, db: Db, { sale, tallies }: Books):
     const gateState = await readGateUnderLock(gate, db, sale, subjects);
     if (!gateState?.account || gateState.version !== sale.version) return null;
     return {
+      now: gateState.now,
       bySku: new Map(gateState.account.items.map(({ sku, queued }) => [sku, queued])),
       bySubject: new Map(
         subjects.map((subject, index) => [subject, (gateState.tallies[index] ?? 0) - (tallies.get(subject) ?? 0)]),
@@ -75,4 +76,15 @@ export async function runOnEach(stores: Stores, kind: 'expire' | 'erase', orders
     );
   }
   if (batches.size > 0) await runCommands(stores, batches);
+}
+
+/** Returns how many of the sales it changed. */
+export async function runOnEachSale(
+  stores: Stores,
+  kind: 'announceEnd' | 'archive',
+  sales: readonly { id: string }[],
+): Promise<number> {
+  if (sales.length === 0) return 0;
+  const decisions = await runCommands(stores, new Map(sales.map(({ id }) => [id, [{ kind }]])));
+  return [...decisions.values()].filter(({ draft }) => draft.changed).length;
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { noSuchSale, Refusal } from '../domain/refusal.ts';
-import { checkWindow, checkWorth, type NewSale, type Sale } from '../domain/sale.ts';
+import { noSuchSale, Refusal, SALE_LOADING } from '../domain/refusal.ts';
+import { checkTerms, checkWorth, type NewSale, type Sale } from '../domain/sale.ts';
 import { type Showcase, showcaseOf } from '../domain/views.ts';
 import { resetGate } from '../gate/apply.ts';
 import { markBusy } from '../gate/busy.ts';
@@ -14,6 +14,7 @@ import { isOutage } from '../lib/errors.ts';
 import { report } from '../lib/log.ts';
 import { mendGate } from './mend-gate.ts';
 import type { Stores } from './stores.ts';
+import { ENDED } from './verdicts.ts';
 
 export interface Shown {
   showcase: Showcase;
@@ -24,8 +25,8 @@ const BOUNDS = { batchSizeMax: 1_000, waitingMax: 20_000, deadlineMs: 1_500 };
 
 function fromGate(id: string, gateState: GateState | null): Shown | null {
   if (!gateState?.account) return null;
-  const { terms, items } = gateState.account;
-  return { showcase: { id, terms, items, archived: false }, now: gateState.now };
+  const { terms, items, remaining } = gateState.account;
+  return { showcase: { id, terms, items, remaining, archived: false }, now: gateState.now };
 }
 
 function fromLedger(sale: Sale): Shown {
@@ -61,7 +62,7 @@ export class Sales {
   }
 
   async create(sale: NewSale): Promise<Refusal | null> {
-    const refusal = checkWindow(sale.terms) ?? checkWorth(sale.items, 'items');
+    const refusal = checkTerms(sale.terms) ?? checkWorth(sale.items, 'items');
     if (refusal) return refusal;
     if (!(await insertSale(this.stores.ledger, sale))) {
       return new Refusal('sale_exists', `There is already a sale "${sale.id}".`);
@@ -78,6 +79,19 @@ export class Sales {
     if (shown) return shown;
     const sale = await this.askLedger(null, id);
     return sale ? fromLedger(sale) : noSuchSale(id);
+  }
+
+  /** Why a sale has no open gate. Only for this does the order route wait on the ledger. */
+  async explainMissingGate(id: string): Promise<Refusal> {
+    try {
+      const sale = await this.askLedger(null, id);
+      if (!sale) return noSuchSale(id);
+      return sale.archived ? ENDED : SALE_LOADING;
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      report(this.stores.log, 'reading a sale failed', error);
+      return SALE_LOADING;
+    }
   }
 
   /** It never changes, so a front door asks once per sale. */

@@ -34,6 +34,13 @@ export async function consume(lifetime: Lifetime, settings: ConsumeSettings, log
 
   const { RUSHGATE_WEBHOOK_URL: url, RUSHGATE_WEBHOOK_SECRET: secret, RUSHGATE_WRITER_RATE: writerRate } = settings;
   const receiver = url && secret ? { url, secret } : undefined;
-  lifetime.defer(startConsumers(stores, { partitions, writerRate, receiver }).stop);
+  lifetime.defer(
+    startConsumers(stores, {
+      partitions,
+      writerRate,
+      receiver,
+      archiveAfterSeconds: settings.RUSHGATE_ARCHIVE_AFTER_SECONDS,
+    }).stop,
+  );
   log.info({ partitions, url: metricsUrl }, 'consuming');
 }

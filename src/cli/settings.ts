@@ -124,6 +124,7 @@ export const serveSettings = storeSettings
 export const consumeSettings = storeSettings
   .extend({
     RUSHGATE_WRITER_RATE: number(1, 10_000_000).optional(),
+    RUSHGATE_ARCHIVE_AFTER_SECONDS: number(1, 1_000_000_000).default(86_400),
     RUSHGATE_METRICS_PORT: number(0, 65_535).optional(),
     RUSHGATE_WEBHOOK_URL: url('http', 'https')
       .refine((value) => !/^[^/]+\/\/[^/]*@/.test(value), 'must not hold a user or password: events are signed instead')

@@ -46,7 +46,7 @@ export function queuedOrder(saleId: string, terms: Terms, reservation: Reservati
     buyerId: reservation.buyerId,
     status: 'queued',
     lines,
-    amount: lines.reduce((sum, { price, quantity }) => sum + price * quantity, 0),
+    amount: terms.packet ? null : lines.reduce((sum, { price, quantity }) => sum + price * quantity, 0),
     currency: terms.currency,
     expiresAt: null,
     reason: null,

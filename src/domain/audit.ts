@@ -7,6 +7,7 @@ import { COUNTERS, type GateItem, type Sale, type Terms } from './sale.ts';
 export interface GateAccount {
   terms: Terms;
   items: GateItem[];
+  remaining: number;
   settledOrders: number;
   queuedOrders: number;
 }
@@ -14,7 +15,7 @@ export interface GateAccount {
 /** The order rows, counted afresh in the same snapshot as the sale's counters. */
 export interface Recount {
   sale: Sale;
-  groups: { status: OrderStatus; writtenOff: boolean; lines: Line[]; orders: number }[];
+  groups: { status: OrderStatus; writtenOff: boolean; lines: Line[]; orders: number; amount: number }[];
   /** The sum of all buyers' tallies. */
   buyerUnits: number;
 }
@@ -23,6 +24,7 @@ export interface Recount {
 export function gateFindings(sale: Sale, gate: GateAccount): string[] {
   const findings: string[] = [];
   if (!isDeepStrictEqual(gate.terms, sale.terms)) findings.push('The gate has other terms than the ledger.');
+  if (gate.remaining !== sale.remaining) findings.push('The gate has another remainder than the ledger.');
   if (gate.settledOrders !== sale.orderCount) {
     findings.push(`The gate has ${gate.settledOrders} settled orders, the ledger ${sale.orderCount}.`);
   }
@@ -59,6 +61,10 @@ export function ledgerFindings({ sale, groups, buyerUnits }: Recount): string[] 
     findings.push(`There are ${orderCount} order rows, and ${sale.orderCount} were stored.`);
   if (liveUnits !== buyerUnits)
     findings.push(`Live orders hold ${liveUnits} units, and buyers' tallies ${buyerUnits}.`);
+  const drawn = groups.reduce((sum, { amount }) => sum + amount, 0);
+  if (sale.terms.packet && drawn + sale.remaining !== sale.terms.packet.amount) {
+    findings.push(`The shares add up to ${drawn} and ${sale.remaining} remains, of ${sale.terms.packet.amount}.`);
+  }
   for (const item of sale.items) {
     for (const name of COUNTERS) {
       const inRows = counted.get(`${name} ${item.sku}`) ?? 0;

@@ -8,6 +8,7 @@ import { type Place, place } from './commands/place.ts';
 import { type Refund, type ReturnPayment, refund, returnPayment } from './commands/refund.ts';
 import type { Result } from './commands/result.ts';
 import { type Books, Draft } from './draft.ts';
+import type { Random } from './packet.ts';
 import { NO_SUCH_ORDER } from './refusal.ts';
 
 export type OrderCommand = Confirm | Extend | Cancel | Expire | Refund | ReturnPayment | Erase;
@@ -21,8 +22,8 @@ export interface Decision {
 }
 
 /** The state machine. It is pure, so it can be run again on the same books. */
-export function decide(books: Books, commands: readonly Command[], now: number): Decision {
-  const draft = new Draft(books, now);
+export function decide(books: Books, commands: readonly Command[], now: number, random: Random): Decision {
+  const draft = new Draft(books, now, random);
   return { draft, results: commands.map((command) => run(draft, command)) };
 }
 

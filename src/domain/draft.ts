@@ -3,10 +3,13 @@ import type { BanRecord } from './ban.ts';
 import { type NewEvent, orderEvent } from './event.ts';
 import { limitOf } from './identity.ts';
 import { counterOf, isLive, type Order, unitsOf } from './order.ts';
+import type { Random } from './packet.ts';
 import { type Item, type Sale, unitsLeft } from './sale.ts';
 
 /** The units that the gate has promised and the ledger has not seen. */
 export interface Queued {
+  /** The gate's clock, which is the one that closes a sale. */
+  now: number;
   bySku: ReadonlyMap<string, number>;
   bySubject: ReadonlyMap<string, number>;
 }
@@ -42,12 +45,22 @@ export interface TallyChange {
   stored?: boolean;
 }
 
+/** How a buyer's confirmed orders moved, for the ranking. */
+export interface TotalChange {
+  buyerId: string | null;
+  amount: number;
+  orders: number;
+  firstVersion: number;
+}
+
 /** The changes that commands make to one sale, laid over books that stay untouched. */
 export class Draft {
   readonly sale: Sale;
   readonly items: ReadonlyMap<string, Item>;
   readonly orders = new Map<string, Order>();
   readonly tallies = new Map<string, TallyChange>();
+  /** By the buyer's subject, which outlasts an erasure. */
+  readonly totals = new Map<string, TotalChange>();
   readonly bans = new Map<string, BanRecord>();
   readonly events: NewEvent[] = [];
   readonly actions: NewAction[] = [];
@@ -57,6 +70,7 @@ export class Draft {
   constructor(
     readonly books: Books,
     readonly now: number,
+    readonly random: Random,
   ) {
     this.sale = { ...books.sale, items: books.sale.items.map((item) => ({ ...item })) };
     this.items = new Map(this.sale.items.map((item) => [item.sku, item]));
@@ -90,6 +104,7 @@ export class Draft {
     else this.count(order, -1);
     this.count(next, 1);
     if (isLive(next) && (order.status === 'queued' || !isLive(order))) this.noteCaps(next);
+    if (next.status === 'confirmed' || next.status === 'refunded') this.rank(order, next);
     this.orders.set(next.id, next);
     if (next.status !== order.status) this.events.push(orderEvent(`order.${next.status}`, next));
     return next;
@@ -117,6 +132,17 @@ export class Draft {
       change.delta += sign * unitsOf(order.lines);
       change.stored ||= this.books.orders.has(order.id);
     }
+  }
+
+  private rank(before: Order, { status, amount, buyerId, placedVersion, subjects: [buyer = ''] }: Order): void {
+    const move = Number(status === 'confirmed') - Number(before.status === 'confirmed');
+    const total = this.totals.get(buyer) ?? { amount: 0, orders: 0, firstVersion: placedVersion };
+    this.totals.set(buyer, {
+      buyerId,
+      amount: total.amount + move * (amount ?? 0),
+      orders: total.orders + move,
+      firstVersion: Math.min(total.firstVersion, placedVersion),
+    });
   }
 
   private noteCaps({ subjects }: Order): void {

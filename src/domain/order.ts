@@ -50,7 +50,8 @@ export interface Order {
   buyerId: string | null;
   status: OrderStatus;
   lines: PricedLine[];
-  amount: number;
+  /** Null for a claim on a packet, until its share is drawn. */
+  amount: number | null;
   currency: string;
   expiresAt: number | null;
   reason: RejectionReason | null;

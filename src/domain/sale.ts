@@ -1,5 +1,7 @@
 import { AMOUNT_MAX } from './bounds.ts';
+import { PACKET_OPEN_MS, type Packet, SHARE_SKU } from './packet.ts';
 import { invalid, type Refusal } from './refusal.ts';
+import { TIME_MAX } from './time.ts';
 
 // Times in the domain are milliseconds since the epoch.
 
@@ -43,6 +45,7 @@ export interface Terms {
   rateLimits: RateLimit[];
   autoBan: AutoBan | null;
   challenge: boolean;
+  packet: Packet | null;
 }
 
 export const DEFAULT_TERMS: Omit<Terms, 'currency'> = {
@@ -56,6 +59,7 @@ export const DEFAULT_TERMS: Omit<Terms, 'currency'> = {
   rateLimits: [],
   autoBan: null,
   challenge: false,
+  packet: null,
 };
 
 export interface NewItem {
@@ -81,12 +85,23 @@ export interface NewSale {
 export interface Sale extends NewSale {
   /** Fixed in number and order when the sale is created. */
   items: Item[];
+  /** What is left of a packet's amount. 0 for any other sale. */
+  remaining: number;
   endAnnounced: boolean;
   archived: boolean;
   orderCount: number;
   /** Rises once for each change to an order or to the sale. */
   version: number;
   createdAt: number;
+}
+
+export function packetSale(id: string, terms: Terms, { shares }: Packet, now: number): NewSale {
+  const endsAt = terms.endsAt ?? Math.min(TIME_MAX, Math.max(now, terms.startsAt ?? 0) + PACKET_OPEN_MS);
+  return {
+    id,
+    terms: { ...terms, endsAt, holdSeconds: null, limits: { perBuyer: 1, ...terms.limits } },
+    items: [{ sku: SHARE_SKU, price: 0, stock: shares }],
+  };
 }
 
 export const SALE_STATES = ['scheduled', 'open', 'paused', 'ended'] as const;
@@ -108,7 +123,11 @@ export function unitsUnpaid(item: GateItem, terms: Terms): number {
   return item.held + (terms.holdSeconds === null ? 0 : item.queued);
 }
 
-export function checkWindow({ startsAt, endsAt }: Terms): Refusal | null {
+export function checkTerms({ startsAt, endsAt, packet, limits }: Terms): Refusal | null {
+  if (packet && limits.perBuyer !== 1)
+    return invalid({ field: 'limits.perBuyer', message: 'is always 1 for a packet' });
+  if (packet && endsAt === null)
+    return invalid({ field: 'endsAt', message: 'is needed for a packet, or its remainder is never reported' });
   if (startsAt === null || endsAt === null || startsAt < endsAt) return null;
   return invalid({ field: 'endsAt', message: 'must be later than startsAt' });
 }

@@ -1,7 +1,9 @@
 // Orders and sales as the outside sees them, in answers and in events.
+
 import { z } from 'zod';
 import type { StoredEvent } from './event.ts';
 import { isRefundDue, ORDER_STATUSES, type Order, PAYMENT_STATES, REJECTION_REASONS } from './order.ts';
+import { SPLITS } from './packet.ts';
 import {
   type GateItem,
   RATE_ALGORITHMS,
@@ -24,7 +26,7 @@ export const orderView = z
     buyerId: z.string().nullable().describe("Null once the buyer's data is erased"),
     status: z.enum(ORDER_STATUSES),
     items: z.array(z.object({ sku: z.string(), quantity: z.int(), price: z.int() })),
-    amount: z.int().describe("In the currency's minor unit"),
+    amount: z.int().nullable().describe("In the currency's minor unit. A packet's share is null while it is queued"),
     currency: z.string(),
     expiresAt: time.nullable().describe('When the hold lapses, or lapsed'),
     reason: z.enum(REJECTION_REASONS).nullable(),
@@ -50,6 +52,7 @@ export const saleView = z
     paused: z.boolean(),
     archived: z.boolean(),
     limits: z.object({ perBuyer: z.int(), perAddress: z.int(), perPhone: z.int() }).partial(),
+    packet: z.object({ amount: z.int(), shares: z.int(), split: z.enum(SPLITS), remaining: z.int() }).nullable(),
     phoneCountry: z.string().nullable(),
     challenge: z.boolean().describe('Whether an order needs a pass'),
     rateLimits: z
@@ -104,19 +107,21 @@ export interface Showcase {
   id: string;
   terms: Terms;
   items: GateItem[];
+  remaining: number;
   archived: boolean;
 }
 
 /** The ledger's side alone: it knows nothing of queued units. */
-export function showcaseOf({ id, terms, items, archived }: Sale): Showcase {
-  return { id, terms, archived, items: items.map((item) => ({ ...item, queued: 0 })) };
+export function showcaseOf({ id, terms, items, remaining, archived }: Sale): Showcase {
+  return { id, terms, remaining, archived, items: items.map((item) => ({ ...item, queued: 0 })) };
 }
 
-export function viewSale({ id, terms, items, archived }: Showcase, now: number, withKey: boolean): SaleView {
+export function viewSale({ id, terms, items, remaining, archived }: Showcase, now: number, withKey: boolean): SaleView {
   const { rateLimits, autoBan, ...publicTerms } = terms;
   return {
     id,
     ...(withKey ? terms : publicTerms),
+    packet: terms.packet && { ...terms.packet, remaining },
     state: stateOf(terms, now),
     serverTime: formatTime(now),
     startsAt: formatTime(terms.startsAt),

@@ -39,6 +39,7 @@ export async function apply(
     ...rules,
     ids,
     records,
+    sale.remaining,
     ...bans.flatMap(({ until, target }) => [until, target]),
   ];
   return (await gate.runOnSale('apply', sale.id, args)) === 1;

@@ -63,7 +63,13 @@ export async function readGate(
     loadId,
     version: Number(fields.get('version')),
     account: terms
-      ? { terms: JSON.parse(terms), items: itemsOf(fields), settledOrders: records - queuedOrders, queuedOrders }
+      ? {
+          terms: JSON.parse(terms),
+          items: itemsOf(fields),
+          remaining: Number(fields.get('remaining')),
+          settledOrders: records - queuedOrders,
+          queuedOrders,
+        }
       : null,
     now,
     queuedOrders,

@@ -10,7 +10,7 @@ const COLUMNS: Record<string, (order: Order) => string | number | null> = {
   status: (order) => order.status,
   items: (order) => order.lines.map(({ sku, quantity }) => `${quantity} x ${sku}`).join('; '),
   units: (order) => unitsOf(order.lines),
-  amount: (order) => formatAmount(order.amount, order.currency),
+  amount: (order) => formatAmount(order.amount ?? 0, order.currency),
   currency: (order) => order.currency,
   paymentRef: (order) => order.payments.find(({ bought }) => bought)?.paymentRef ?? null,
   refundDue: (order) => String(isRefundDue(order)),

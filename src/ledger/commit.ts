@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { NEEDS_GATE } from '../domain/commands/result.ts';
 import { type Decision, decide } from '../domain/decide.ts';
 import type { Books, Queued } from '../domain/draft.ts';
@@ -18,9 +19,9 @@ export function commit(ledger: Ledger, batches: CommandsBySale, askGate: AskGate
     const decisions = new Map<string, Decision>();
     for (const books of allBooks) {
       const commands = batches.get(books.sale.id) ?? [];
-      const decision = decide(books, commands, now);
+      const decision = decide(books, commands, now, randomInt);
       const queued = decision.results.includes(NEEDS_GATE) ? await askGate(db, books) : null;
-      decisions.set(books.sale.id, queued ? decide({ ...books, queued }, commands, now) : decision);
+      decisions.set(books.sale.id, queued ? decide({ ...books, queued }, commands, now, randomInt) : decision);
     }
     const drafts = [...decisions.values()].map(({ draft }) => draft).filter((draft) => draft.changed);
     if (drafts.length > 0) await writeDrafts(db, drafts, now);

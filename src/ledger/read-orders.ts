@@ -1,5 +1,6 @@
+import { ORDER_ID_PATTERN } from '../domain/identity.ts';
 import type { Order, OrderStatus } from '../domain/order.ts';
-import { type Db, join, sql } from './connect.ts';
+import { type Db, empty, join, sql } from './connect.ts';
 import { type Page, type PageRequest, toPage } from './page.ts';
 import { ORDER_FIELDS, ordersById, rowsOf, selectJson } from './select.ts';
 
@@ -46,6 +47,22 @@ export async function* walkOrders(db: Db, saleId: string, filter: OrderFilter): 
     yield page.rows;
     cursor = page.next;
   }
+}
+
+export const BUYER_CURSOR_PATTERN = new RegExp(`^\\d{1,14}_${ORDER_ID_PATTERN.source.slice(1)}`);
+
+/** Across all sales, oldest first. */
+export async function listOrdersOfBuyer(
+  db: Db,
+  buyerId: string,
+  { limit, cursor }: PageRequest<string>,
+): Promise<Page<Order, string>> {
+  const [createdAt, id] = cursor?.split('_') ?? [];
+  const after = cursor
+    ? sql`AND (created_at, id) > (${new Date(Number(createdAt)).toISOString()}::timestamptz, ${id}::uuid)`
+    : empty;
+  const query = sql`SELECT ${ORDER_FIELDS} FROM orders WHERE buyer_id = ${buyerId} ${after} ORDER BY created_at, id LIMIT ${limit + 1}`;
+  return toPage(await selectJson<Order[]>(db, rowsOf(query)), limit, (order) => `${order.createdAt}_${order.id}`);
 }
 
 export interface OrderKey {

@@ -36,7 +36,7 @@ export async function listLiveSaleIds(db: Db, { limit, cursor }: PageRequest<str
 }
 
 export interface ChangedSales {
-  sales: { id: string; archived: boolean }[];
+  sales: { id: string }[];
   /** Pass this as the next `since` and no change is missed, though some are seen again. */
   since: number;
 }
@@ -46,12 +46,22 @@ export function readChangedSales(db: Db, since: number | null): Promise<ChangedS
   // A change is stamped before it commits, and the stamp is rounded down to the second.
   const unseenFrom = sql`${NOW} - ${TRANSACTION_MAX_MS + 1_000}`;
   const from = since === null ? sql`now() - interval '1 minute'` : sql`${new Date(since).toISOString()}::timestamptz`;
-  const sales = rowsOf(sql`SELECT id, archived FROM sales WHERE changed_at >= ${from}`);
+  const sales = rowsOf(sql`SELECT id FROM sales WHERE changed_at >= ${from}`);
   return selectJson(db, sql`json_build_object('since', ${unseenFrom}, 'sales', ${sales})`);
 }
 
 /** Sales that have ended without a `sale.ended` event yet. */
 export function findUnannouncedEnds(db: Db, limit: number): Promise<{ id: string }[]> {
   const query = sql`SELECT id FROM sales WHERE NOT end_announced AND ends_at <= now() ORDER BY ends_at LIMIT ${limit}`;
+  return selectJson(db, rowsOf(query));
+}
+
+/** Sales that have ended, hold nothing, and have not changed for `seconds`. */
+export function findSettledSales(db: Db, seconds: number, limit: number): Promise<{ id: string }[]> {
+  const query = sql`
+    SELECT id FROM sales
+    WHERE end_announced AND NOT archived AND changed_at < now() - ${seconds}::integer * interval '1 second'
+      AND (SELECT max(held) FROM items WHERE sale_id = sales.id) = 0
+    ORDER BY changed_at LIMIT ${limit}`;
   return selectJson(db, rowsOf(query));
 }

@@ -31,13 +31,13 @@ export const SALE_FIELDS = sql`
   json_build_object(
     'title', title, 'currency', currency, 'startsAt', ${millis(sql`starts_at`)}, 'endsAt', ${millis(sql`ends_at`)},
     'holdSeconds', hold_seconds, 'paused', paused, 'limits', limits, 'phoneCountry', phone_country,
-    'rateLimits', rate_limits, 'autoBan', auto_ban, 'challenge', challenge
+    'rateLimits', rate_limits, 'autoBan', auto_ban, 'challenge', challenge, 'packet', packet
   ) AS terms,
   (SELECT json_agg(
      json_build_object('sku', sku, 'price', price, 'stock', stock, 'held', held, 'confirmed', confirmed, 'writtenOff', written_off)
      ORDER BY position
    ) FROM items WHERE sale_id = sales.id) AS items,
-  end_announced AS "endAnnounced", archived, order_count AS "orderCount", version,
+  remaining, end_announced AS "endAnnounced", archived, order_count AS "orderCount", version,
   ${millis(sql`created_at`)} AS "createdAt"`;
 
 export function saleById(id: string): Sql {

@@ -12,6 +12,7 @@ export function termsColumns(terms: Terms): Omit<Prisma.SaleCreateManyInput, 'id
     endsAt: date(terms.endsAt),
     limits: { ...terms.limits },
     rateLimits: terms.rateLimits.map((rateLimit) => ({ ...rateLimit })),
+    packet: terms.packet ? { ...terms.packet } : Prisma.DbNull,
     autoBan: terms.autoBan ? { ...terms.autoBan } : Prisma.DbNull,
   };
 }

@@ -96,11 +96,21 @@ function updateItems(drafts: readonly Draft[]): Sql {
 
 /** `changed_at` is indexed. Whole seconds leave most updates of a hot sale's row out of that index. */
 function updateSales(sales: readonly Sale[]): Sql {
-  const rows = sales.map(({ id, version, orderCount }) => ({ id, version, orderCount }));
+  const rows = sales.map(({ id, version, orderCount, remaining }) => ({ id, version, orderCount, remaining }));
   return sql`
     UPDATE sales SET
-      version = given.version, order_count = "orderCount", changed_at = date_trunc('second', clock_timestamp())
-    FROM ${given(rows, sql`id text, version bigint, "orderCount" bigint`)} WHERE sales.id = given.id`;
+      version = given.version, order_count = "orderCount", remaining = given.remaining,
+      changed_at = date_trunc('second', clock_timestamp())
+    FROM ${given(rows, sql`id text, version bigint, "orderCount" bigint, remaining bigint`)} WHERE sales.id = given.id`;
+}
+
+function upsertTotals(totals: readonly object[]): Sql {
+  const columns = sql`"saleId" text, subject text, "buyerId" text, amount bigint, orders integer, "firstVersion" bigint`;
+  return sql`
+    INSERT INTO totals (sale_id, subject, buyer_id, amount, orders, first_version) SELECT * FROM ${given(totals, columns)}
+    ON CONFLICT (sale_id, subject) DO UPDATE SET
+      buyer_id = excluded.buyer_id, amount = totals.amount + excluded.amount, orders = totals.orders + excluded.orders,
+      first_version = LEAST(totals.first_version, excluded.first_version)`;
 }
 
 function upsertBans(bans: readonly object[]): Sql {
@@ -134,6 +144,9 @@ export async function writeDrafts(db: Db, drafts: readonly Draft[], now: number)
     }
   }
   const events = drafts.flatMap((draft) => draft.events);
+  const totals = drafts.flatMap(({ sale, totals }) =>
+    [...totals].map(([subject, total]) => ({ ...total, subject, saleId: sale.id })),
+  );
   const bans = drafts.flatMap(({ sale, bans }) => [...bans.values()].map((ban) => ({ ...ban, saleId: sale.id })));
 
   const statements = [updateItems(drafts)];
@@ -142,6 +155,7 @@ export async function writeDrafts(db: Db, drafts: readonly Draft[], now: number)
   if (newTallies.length > 0) statements.push(insertTallies(newTallies));
   if (changedTallies.length > 0) statements.push(updateTallies(changedTallies));
   if (events.length > 0) statements.push(insertEvents(events, now));
+  if (totals.length > 0) statements.push(upsertTotals(totals));
   if (bans.length > 0) statements.push(upsertBans(bans));
   const steps = statements.map((statement, index) => sql([`step${index} AS (`, ')'], statement));
   await db.$executeRaw`WITH ${join(steps)} ${updateSales(drafts.map((draft) => draft.sale))}`;

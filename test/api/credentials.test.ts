@@ -38,6 +38,8 @@ const ACCESS = {
   'POST /v1/sales/{sale}/orders/{order}/extend': SHOP,
   'POST /v1/sales/{sale}/orders/{order}/cancel': BUYER,
   'POST /v1/sales/{sale}/orders/{order}/refund': SHOP,
+  'GET /v1/sales/{sale}/ranking': SHOP,
+  'GET /v1/buyers/{buyer}/orders': BUYER,
   'DELETE /v1/buyers/{buyer}': ADMIN,
   'GET /v1/events': ADMIN,
   'POST /v1/events/{event}/retry': ADMIN,

@@ -46,8 +46,10 @@ test('SIGTERM answers every request that was read, and a waiting poll, before it
   const keepOrdering = async (client: number) => {
     for (;;) {
       // A request that was never read may find the door shut. The books below show that none other went unanswered.
-      const reply = await sale.place(`buyer-${client}`).catch((error) => expect(error.code).toMatch(/ECONN|EPIPE/));
-      if (!reply?.status) return;
+      const reply = await sale
+        .place(`buyer-${client}`)
+        .catch((error) => void expect(error.code).toMatch(/ECONN|EPIPE/));
+      if (!reply) return;
       expect(reply.status).toBe(202);
       if (++accepted === 300) door.signal('SIGTERM');
     }

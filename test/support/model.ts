@@ -7,13 +7,14 @@ import { identify } from '../../src/domain/identity.ts';
 import type { Order } from '../../src/domain/order.ts';
 import { DEFAULT_TERMS, type NewItem, type Sale, type Terms } from '../../src/domain/sale.ts';
 
-export const NOTHING_QUEUED: Queued = { bySku: new Map(), bySubject: new Map() };
+export const NOTHING_QUEUED: Queued = { now: Number.POSITIVE_INFINITY, bySku: new Map(), bySubject: new Map() };
 
 export function saleOf(id: string, items: NewItem[], terms: Partial<Terms> = {}): Sale {
   return {
     id,
     terms: { ...DEFAULT_TERMS, currency: 'USD', holdSeconds: 10, ...terms },
     items: items.map((item) => ({ ...item, held: 0, confirmed: 0, writtenOff: 0 })),
+    remaining: terms.packet?.amount ?? 0,
     endAnnounced: false,
     archived: false,
     orderCount: 0,
@@ -33,7 +34,7 @@ export class Model {
 
   run(commands: Command[], now: number, queued: Queued | null = NOTHING_QUEUED): Result[] {
     const { sale, orders, tallies, stockChanges } = this;
-    const { draft, results } = decide({ sale, orders, tallies, stockChanges, queued }, commands, now);
+    const { draft, results } = decide({ sale, orders, tallies, stockChanges, queued }, commands, now, () => 0);
     this.sale = draft.sale;
     for (const order of draft.orders.values()) orders.set(order.id, order);
     for (const [subject, { delta }] of draft.tallies) tallies.set(subject, (tallies.get(subject) ?? 0) + delta);

@@ -20,17 +20,22 @@ CREATE TABLE sales (
   rate_limits   jsonb NOT NULL,
   auto_ban      jsonb,
   challenge     boolean NOT NULL,
+  packet        jsonb,
+  remaining     bigint NOT NULL DEFAULT 0,
   end_announced boolean NOT NULL DEFAULT false,
   archived      boolean NOT NULL DEFAULT false,
   order_count   bigint NOT NULL DEFAULT 0,
   version       bigint NOT NULL DEFAULT 1,
   created_at    timestamptz(3) NOT NULL DEFAULT now(),
   changed_at    timestamptz(3) NOT NULL DEFAULT now(),
-  CONSTRAINT sales_window CHECK (starts_at < ends_at)
+  CONSTRAINT sales_window CHECK (starts_at < ends_at),
+  CONSTRAINT sales_never_overdrawn CHECK (remaining >= 0)
 );
 CREATE INDEX sales_created_at_id_idx ON sales (created_at, id);
 CREATE INDEX sales_changed_at_idx ON sales (changed_at);
 CREATE INDEX sales_ending_idx ON sales (ends_at) WHERE NOT end_announced;
+CREATE INDEX sales_settling_idx ON sales (changed_at) WHERE end_announced AND NOT archived;
+CREATE INDEX sales_live_idx ON sales (id) WHERE NOT archived;
 
 CREATE TABLE items (
   sale_id     text COLLATE "C" NOT NULL REFERENCES sales ON UPDATE CASCADE ON DELETE RESTRICT,
@@ -83,6 +88,17 @@ CREATE TABLE tallies (
   PRIMARY KEY (sale_id, subject),
   CONSTRAINT tallies_within_limit CHECK (units >= 0 AND units <= COALESCE(cap, units))
 );
+
+CREATE TABLE totals (
+  sale_id       text COLLATE "C" NOT NULL,
+  subject       text COLLATE "C" NOT NULL,
+  buyer_id      text,
+  amount        bigint NOT NULL,
+  orders        integer NOT NULL,
+  first_version bigint NOT NULL,
+  PRIMARY KEY (sale_id, subject)
+);
+CREATE INDEX totals_ranking_idx ON totals (sale_id, (-amount), first_version) WHERE orders > 0;
 
 CREATE TABLE bans (
   sale_id text COLLATE "C" NOT NULL,

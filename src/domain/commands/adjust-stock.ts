@@ -22,6 +22,7 @@ export function adjustStock(draft: Draft, { sku, delta, idempotencyKey }: Adjust
     return same ? null : new Refusal('key_reused', 'This Idempotency-Key was used for another stock change.');
   }
   if (draft.sale.archived) return ARCHIVED;
+  if (draft.sale.terms.packet) return new Refusal('wrong_state', "A packet's shares cannot be changed.");
   const item = draft.items.get(sku);
   if (!item) return invalid({ field: 'sku', message: `the sale has no item "${sku}"` });
 

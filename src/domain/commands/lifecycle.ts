@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Draft } from '../draft.ts';
 import { Refusal } from '../refusal.ts';
-import { checkWindow, type Limits, stateOf, type Terms } from '../sale.ts';
+import { checkTerms, type Limits, stateOf, type Terms } from '../sale.ts';
 import { formatTime } from '../time.ts';
 import { NEEDS_GATE } from './result.ts';
 
@@ -10,7 +10,9 @@ export type LimitsPatch = { [Name in keyof Limits]?: number | null };
 
 export interface Edit {
   kind: 'edit';
-  patch: Partial<Omit<Terms, 'currency' | 'holdSeconds' | 'phoneCountry' | 'limits'>> & { limits?: LimitsPatch | null };
+  patch: Partial<Omit<Terms, 'currency' | 'holdSeconds' | 'phoneCountry' | 'packet' | 'limits'>> & {
+    limits?: LimitsPatch | null;
+  };
 }
 
 export interface AnnounceEnd {
@@ -32,9 +34,11 @@ export function edit(draft: Draft, { patch }: Edit): Refusal | null {
   const { sale } = draft;
   if (sale.archived) return ARCHIVED;
   const terms = { ...sale.terms, ...patch, limits: mergeLimits(sale.terms.limits, patch.limits) };
-  const refusal = checkWindow(terms);
+  const refusal = checkTerms(terms);
   if (refusal || isDeepStrictEqual(terms, sale.terms)) return refusal;
 
+  if (terms.packet && sale.endAnnounced)
+    return new Refusal('wrong_state', 'The packet has ended, and its remainder is reported.');
   sale.terms = terms;
   // A sale that is opened again will end again.
   if (stateOf(terms, draft.now) !== 'ended') sale.endAnnounced = false;
@@ -45,9 +49,21 @@ export function edit(draft: Draft, { patch }: Edit): Refusal | null {
   return null;
 }
 
-export function announceEnd(draft: Draft): null {
+/** Null once the gate has closed and all that it accepted is stored. */
+function awaitQueued({ books: { sale, queued } }: Draft): Refusal | null {
+  if (!queued) return NEEDS_GATE;
+  // By the terms that the gate has: an edit in this very batch may have brought the end.
+  const isOver =
+    stateOf(sale.terms, queued.now) === 'ended' && [...queued.bySku.values()].every((units) => units === 0);
+  return isOver ? null : new Refusal('wrong_state', 'The sale still has queued orders.');
+}
+
+export function announceEnd(draft: Draft): Refusal | null {
   const { sale } = draft;
   if (sale.endAnnounced || stateOf(sale.terms, draft.now) !== 'ended') return null;
+  // A packet's event reports its remainder, which a queued claim would still change.
+  const refusal = sale.terms.packet && awaitQueued(draft);
+  if (refusal) return refusal;
   sale.endAnnounced = true;
   draft.revise();
   draft.events.push({ type: 'sale.ended', saleId: sale.id, orderId: null, snapshot: structuredClone(sale) });
@@ -55,17 +71,14 @@ export function announceEnd(draft: Draft): null {
 }
 
 export function archive(draft: Draft): Refusal | null {
-  const { sale, books } = draft;
+  const { sale } = draft;
   if (sale.archived) return null;
   if (stateOf(sale.terms, draft.now) !== 'ended') {
     return new Refusal('wrong_state', 'The sale has not ended. To end it now, set its endsAt.');
   }
   if (sale.items.some(({ held }) => held > 0)) return new Refusal('wrong_state', 'The sale still has held orders.');
-  if (!books.queued) return NEEDS_GATE;
-  // Until the gate has heard of the end, which an edit in this very batch may have brought, it can queue more.
-  if (stateOf(books.sale.terms, draft.now) !== 'ended' || [...books.queued.bySku.values()].some((units) => units > 0)) {
-    return new Refusal('wrong_state', 'The sale still has queued orders.');
-  }
+  const refusal = awaitQueued(draft);
+  if (refusal) return refusal;
   announceEnd(draft);
   sale.archived = true;
   draft.revise({ kind: 'archive', detail: {} });

@@ -1,12 +1,26 @@
 import { priceLines, queuedOrder, shortfallOf } from '../admission.ts';
 import type { Draft } from '../draft.ts';
-import type { Order, Reservation } from '../order.ts';
+import type { Order, RejectionReason, Reservation } from '../order.ts';
+import { drawShare, type Packet, SHARE_SKU } from '../packet.ts';
 
 export interface Place {
   kind: 'place';
   reservation: Reservation;
   /** Postgres refused the whole reservation, so store as little of it as will free its units. */
   unstorable?: boolean;
+}
+
+function reject(draft: Draft, order: Order, reason: RejectionReason): Order {
+  return draft.save(order, { status: 'rejected', reason, amount: order.amount ?? 0 });
+}
+
+function claim(draft: Draft, order: Order, { split }: Packet): Order {
+  const { sale } = draft;
+  // The remainder has been reported, and may have been repaid. Only a claim that Redis lost can come this late.
+  if (sale.endAnnounced) return reject(draft, order, 'sold_out');
+  const amount = drawShare(split, sale.remaining, draft.supply(null).unitsLeft(SHARE_SKU), draft.random);
+  sale.remaining -= amount;
+  return draft.save(order, { status: 'confirmed', amount });
 }
 
 /**
@@ -22,12 +36,13 @@ export function place(draft: Draft, { reservation, unstorable }: Place): Order {
   if (!lines) {
     const buyerId = reservation.buyerId.toWellFormed().replaceAll('\0', '').slice(0, 255);
     const bare = queuedOrder(saleId, terms, { ...reservation, buyerId, metadata: null, subjects: [] }, []);
-    return draft.save(bare, { status: 'rejected', reason: 'unstorable' });
+    return reject(draft, bare, 'unstorable');
   }
 
   const order = queuedOrder(saleId, terms, reservation, lines);
   const reason = shortfallOf(draft.supply(null), lines, order.subjects);
-  if (reason) return draft.save(order, { status: 'rejected', reason });
+  if (reason) return reject(draft, order, reason);
+  if (terms.packet) return claim(draft, order, terms.packet);
   if (terms.holdSeconds === null) return draft.save(order, { status: 'confirmed' });
   return draft.save(order, { status: 'held', expiresAt: draft.now + terms.holdSeconds * 1_000 });
 }

@@ -20,6 +20,7 @@ function markRefunded({ payments }: Order, returned: Payment | undefined): Payme
 }
 
 export function refund(draft: Draft, order: Order, { restock }: Refund): Order | Refusal {
+  if (draft.sale.terms.packet) return new Refusal('wrong_state', "A packet's share cannot be refunded.");
   if (order.status === 'refunded') return order;
   if (order.status !== 'confirmed') return wrongState(order, 'refunded');
   const applied = order.payments.find(({ state }) => state === 'applied');

@@ -3,7 +3,7 @@
 -- It runs when Redis is out of memory too, because settling is what frees the outbox.
 -- ARGV: from, to, the load id to open the gate under (or ''), the channel for settled ids,
 --       terms and items as JSON (or '' if unchanged), the orders' ids and their records as two JSON arrays,
---       then each changed ban's end and target.
+--       what remains of a packet, then each changed ban's end and target.
 -- Returns 1, or 0 if the gate is missing or at another version.
 --@include common
 --@include count
@@ -32,7 +32,7 @@ for index, old in ipairs(getAll(ORDERS, ids)) do
   pairsToSet[2 * index - 1], pairsToSet[2 * index] = ids[index], records[index]
 end
 
-local state = { 'version', to }
+local state = { 'version', to, 'remaining', ARGV[9] }
 local function set(field, value)
   state[#state + 1] = field
   state[#state + 1] = value
@@ -47,8 +47,8 @@ end
 if openAs == loadId then set('open', 1) end
 
 callWithAll('HSET', ORDERS, pairsToSet)
-for index = 9, #ARGV, 2 do redis.call('ZADD', BANS, ARGV[index], ARGV[index + 1]) end
-if #ARGV > 8 then redis.call('ZREMRANGEBYSCORE', BANS, '-inf', nowMs()) end
+for index = 10, #ARGV, 2 do redis.call('ZADD', BANS, ARGV[index], ARGV[index + 1]) end
+if #ARGV > 9 then redis.call('ZREMRANGEBYSCORE', BANS, '-inf', nowMs()) end
 callWithAll('XDEL', OUTBOX, settledEntries)
 saveCounts()
 callWithAll('HSET', STATE, state)

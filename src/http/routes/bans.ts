@@ -5,7 +5,7 @@ import { formatTime } from '../../domain/time.ts';
 import { ADMIN } from '../auth.ts';
 import { type Route, route } from '../route.ts';
 import { buyerId, ip, time } from '../schemas/fields.ts';
-import { limit, NOT_A_CURSOR, pageView, viewPage } from '../schemas/pages.ts';
+import { pageQueryBy, pageView, viewPage } from '../schemas/pages.ts';
 
 const banView = z
   .object({
@@ -52,7 +52,7 @@ export const banRoutes: Route[] = [
     operationId: 'listBans',
     summary: 'List the bans in force, those made by hand first',
     roles: ADMIN,
-    query: z.strictObject({ limit, cursor: z.string().regex(BAN_CURSOR_PATTERN, NOT_A_CURSOR).optional() }),
+    query: pageQueryBy(BAN_CURSOR_PATTERN),
     answer: pageView(banView),
     handle: async ({ door, params, query }) =>
       (await door.sales.refuseUnknown(params.sale)) ??

@@ -3,11 +3,12 @@ import { z } from 'zod';
 import { ORDER_STATUSES } from '../../domain/order.ts';
 import { orderView, viewOrder } from '../../domain/views.ts';
 import { listOrders, walkOrders } from '../../ledger/read-orders.ts';
+import { RANK_CURSOR_PATTERN, readRanking } from '../../ledger/read-ranking.ts';
 import { SHOP } from '../auth.ts';
 import { ordersCsv } from '../orders-csv.ts';
 import { type Route, route } from '../route.ts';
 import { buyerId, paymentRef, word } from '../schemas/fields.ts';
-import { pageQuery, pageView, viewPage } from '../schemas/pages.ts';
+import { pageQuery, pageQueryBy, pageView, viewPage } from '../schemas/pages.ts';
 
 const filter = z.strictObject({
   status: word(ORDER_STATUSES).optional(),
@@ -50,5 +51,20 @@ export const orderListRoutes: Route[] = [
           'cache-control': 'no-store',
         },
       }),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/sales/{sale}/ranking',
+    operationId: 'getRanking',
+    summary: 'Rank buyers by their confirmed totals. Ties go to who came first',
+    roles: SHOP,
+    query: pageQueryBy(RANK_CURSOR_PATTERN),
+    answer: pageView(z.object({ buyerId: z.string().nullable(), amount: z.int() })),
+    handle: async ({ door, params, query }) =>
+      (await door.sales.refuseUnknown(params.sale)) ??
+      viewPage(await readRanking(door.stores.ledger.db, params.sale, query), ({ buyerId, amount }) => ({
+        buyerId,
+        amount,
+      })),
   }),
 ];

@@ -1,11 +1,10 @@
-import { z } from 'zod';
 import type { FrontDoor } from '../../app/front-door.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { SALE_ID_PATTERN } from '../../domain/sale.ts';
 import { type SaleView, saleView, viewSale } from '../../domain/views.ts';
 import { ADMIN, ANYONE, SHOP } from '../auth.ts';
 import { type Route, route } from '../route.ts';
-import { limit, NOT_A_CURSOR, pageView, viewPage } from '../schemas/pages.ts';
+import { pageQueryBy, pageView, viewPage } from '../schemas/pages.ts';
 import { newSale, salePatch } from '../schemas/sale.ts';
 
 export async function showSale({ sales }: FrontDoor, id: string, withKey = true): Promise<SaleView | Refusal> {
@@ -33,7 +32,7 @@ export const saleRoutes: Route[] = [
     operationId: 'listSales',
     summary: 'List sales, oldest first',
     roles: SHOP,
-    query: z.strictObject({ limit, cursor: z.string().regex(SALE_ID_PATTERN, NOT_A_CURSOR).optional() }),
+    query: pageQueryBy(SALE_ID_PATTERN),
     answer: pageView(saleView),
     handle: async ({ door, query }) =>
       viewPage(await door.sales.list(query), ({ showcase, now }) => viewSale(showcase, now, true)),

@@ -2,17 +2,23 @@ import { z } from 'zod';
 import type { Page } from '../../ledger/page.ts';
 import { integer } from './fields.ts';
 
-export const NOT_A_CURSOR = "must be the nextCursor of this list's previous page";
+const NOT_A_CURSOR = "must be the nextCursor of this list's previous page";
 
-export const limit = z.preprocess(Number, integer(1, 1_000)).default(100);
+const limit = z.preprocess(Number, integer(1, 1_000)).default(100);
 
-export const numberCursor = z
+const numberCursor = z
   .string()
   .regex(/^\d{1,15}$/, NOT_A_CURSOR)
   .transform(Number)
   .optional();
 
 export const pageQuery = z.strictObject({ limit, cursor: numberCursor });
+
+export function pageQueryBy(
+  cursorPattern: RegExp,
+): z.ZodObject<{ limit: typeof limit; cursor: z.ZodOptional<z.ZodString> }> {
+  return z.strictObject({ limit, cursor: z.string().regex(cursorPattern, NOT_A_CURSOR).optional() });
+}
 
 export interface PageView<View> {
   data: View[];

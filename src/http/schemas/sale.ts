@@ -3,13 +3,15 @@ import { z } from 'zod';
 import {
   HOLD_SECONDS_MAX,
   ITEMS_PER_SALE_MAX,
+  PACKET_AMOUNT_MAX,
   RATE_LIMITS_MAX,
   RATE_MAX,
   STOCK_MAX,
   WINDOW_SECONDS_MAX,
 } from '../../domain/bounds.ts';
 import { mergeLimits } from '../../domain/commands/lifecycle.ts';
-import { DEFAULT_TERMS, type NewSale, RATE_ALGORITHMS, RATE_SCOPES } from '../../domain/sale.ts';
+import { SPLITS } from '../../domain/packet.ts';
+import { DEFAULT_TERMS, type NewSale, packetSale, RATE_ALGORITHMS, RATE_SCOPES } from '../../domain/sale.ts';
 import { amount, currency, integer, list, noSkuTwice, sku, text, time, word } from './fields.ts';
 import { saleId } from './params.ts';
 
@@ -51,22 +53,40 @@ export const salePatch = z
 
 const item = z.strictObject({ sku, stock: integer(0, STOCK_MAX), price: amount });
 
-export const newSale = z
+const packet = z
   .strictObject({
-    id: saleId,
-    currency,
-    items: list(item, 1, ITEMS_PER_SALE_MAX).superRefine(noSkuTwice),
-    holdSeconds: integer(1, HOLD_SECONDS_MAX).nullish().describe('900 if absent. Null: no payment step'),
-    phoneCountry: country.nullish().describe('For phones without a country code'),
-    ...salePatch.shape,
+    amount: integer(1, PACKET_AMOUNT_MAX),
+    shares: integer(1, STOCK_MAX),
+    split: word(SPLITS).default('random'),
   })
-  .transform(
-    ({ id, items, limits, ...terms }): NewSale => ({
-      id,
-      items,
-      terms: { ...DEFAULT_TERMS, ...terms, limits: mergeLimits({}, limits) },
-    }),
-  )
-  .meta({ id: 'NewSale' });
+  .refine(({ amount, shares }) => amount >= shares, {
+    path: ['amount'],
+    error: 'must be at least one minor unit for each share',
+  });
+
+const saleFields = z.strictObject({
+  id: saleId,
+  currency,
+  items: list(item, 1, ITEMS_PER_SALE_MAX).superRefine(noSkuTwice).optional(),
+  packet: packet.optional().describe('In place of items'),
+  holdSeconds: integer(1, HOLD_SECONDS_MAX).nullish().describe('900 if absent. Null: no payment step'),
+  phoneCountry: country.nullish().describe('For phones without a country code'),
+  ...salePatch.shape,
+});
+
+function checkKind({ items, packet, holdSeconds }: z.output<typeof saleFields>, context: z.RefinementCtx): void {
+  const complain = (field: string, message: string): void =>
+    context.addIssue({ code: 'custom', path: [field], message });
+  if (!items && !packet) complain('items', 'is required, unless the sale is a packet');
+  if (packet && items) complain('items', 'does not go with a packet');
+  if (packet && holdSeconds) complain('holdSeconds', 'does not go with a packet');
+}
+
+function toNewSale({ id, items = [], limits, ...given }: z.output<typeof saleFields>): NewSale {
+  const terms = { ...DEFAULT_TERMS, ...given, limits: mergeLimits({}, limits) };
+  return terms.packet ? packetSale(id, terms, terms.packet, Date.now()) : { id, items, terms };
+}
+
+export const newSale = saleFields.superRefine(checkKind).transform(toNewSale).meta({ id: 'NewSale' });
 
 export const stockChange = z.strictObject({ sku, delta: integer(-STOCK_MAX, STOCK_MAX) });

@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Api, Reply, SaleApi } from '../../../rig/api.ts';
+import { Random } from '../../support/random.ts';
 import { range } from '../../support/world.ts';
 import type { Attempt, History } from './history.ts';
-import { Random } from './random.ts';
+
+/** Fixes the order and length of the faults and what each buyer tries. How they interleave is up to the machine. */
+export const SEED = process.env.CHAOS_SEED ?? '1';
 
 /** In one, the last units change hands all the time. The other never runs out. */
 export const SALES = [
@@ -61,7 +64,7 @@ export class Crowd {
   }
 
   private async keepBuying(buyer: number) {
-    const random = new Random(`buyer ${buyer}`);
+    const random = new Random(`${SEED} buyer ${buyer}`);
     for (let turn = 0; !this.stopping; turn++) {
       await sleep(random.below(REST_MS));
       const door = random.pick(this.doors());

@@ -4,10 +4,10 @@ import pMap from 'p-map';
 import { expect } from 'vitest';
 import type { SaleApi } from '../../../rig/api.ts';
 import type { Listening } from '../../../rig/deployment.ts';
+import { Random } from '../../support/random.ts';
 import { expectBooks, range, type World } from '../../support/world.ts';
-import { Crowd, SALES } from './crowd.ts';
+import { Crowd, SALES, SEED } from './crowd.ts';
 import { type History, type SaleHistory, violationsOf } from './history.ts';
-import { Random, SEED } from './random.ts';
 
 /** Breaks something and mends it. Resolves with whether it saw the fault take effect. */
 export type Fault = (run: Run) => Promise<boolean>;
@@ -30,7 +30,7 @@ export class Run {
   doors: Listening[] = [];
   consumer!: Listening;
   crowd!: Crowd;
-  readonly random = new Random('faults');
+  readonly random = new Random(`${SEED} faults`);
 
   constructor(
     readonly world: World,

@@ -1,15 +1,12 @@
 import { hash } from 'node:crypto';
 
-/** Fixes the order and length of the faults and what each buyer tries. How they interleave is up to the machine. */
-export const SEED = process.env.CHAOS_SEED ?? '1';
-
 export class Random {
   private draws = 0;
 
-  constructor(private readonly name: string) {}
+  constructor(private readonly seed: string) {}
 
   below(count: number) {
-    return hash('sha256', `${SEED} ${this.name} ${this.draws++}`, 'buffer').readUInt32BE() % count;
+    return hash('sha256', `${this.seed} ${this.draws++}`, 'buffer').readUIntBE(0, 6) % count;
   }
 
   pick<Value>(values: Value[]) {
