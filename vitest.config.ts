@@ -19,6 +19,8 @@ export default defineConfig({
     expect: { poll: { timeout: 40_000, interval: 50 } },
     // More than the cores of a small machine, since most tests wait on real clocks.
     maxWorkers: 3,
+    // No test changes a module, and loading them anew for each file is slow.
+    isolate: false,
     projects: [
       project('main', ['test/{api,faults,parts,rules}/*.test.ts'], [POSTGRES]),
       project('kafka', [...END_TO_END, 'test/kafka/*.test.ts'], [POSTGRES, KAFKA]),

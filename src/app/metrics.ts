@@ -1,5 +1,7 @@
 // No label carries a sale's id: sales come by the thousand, and /metrics needs no key.
-import { Counter, exponentialBuckets, Gauge, Histogram } from 'prom-client';
+import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram } from 'prom-client';
+
+collectDefaultMetrics();
 
 export const metrics = {
   answers: new Counter({

@@ -8,8 +8,7 @@ import type { Spool } from '../spool/spool.ts';
 import { envelopesOf } from './publish.ts';
 import type { Stores } from './stores.ts';
 
-export const SPOOL_MODES = ['fallback', 'always'] as const;
-export type SpoolMode = (typeof SPOOL_MODES)[number];
+export type SpoolMode = 'fallback' | 'always';
 
 // With the gate's two seconds, these keep the order route under five.
 const PUBLISH_DEADLINE_MS = 750;

@@ -1,9 +1,8 @@
 import proxyAddr from 'proxy-addr';
 import { z } from 'zod';
-import { SPOOL_MODES } from '../app/publisher.ts';
-import { integer, word } from '../http/schemas/fields.ts';
 import { messageOf, SetupError } from '../lib/errors.ts';
 import { splitHosts } from '../lib/host-list.ts';
+import { integer, word } from '../lib/schemas.ts';
 import { complaintsOf } from '../lib/validate.ts';
 import type { Environment } from './environment.ts';
 
@@ -111,7 +110,7 @@ export const serveSettings = storeSettings
     RUSHGATE_TRUSTED_PROXIES: proxies.default([]),
     RUSHGATE_CHALLENGE_TRIES: number(1, 100_000_000).default(10_000),
     RUSHGATE_SPOOL_DIR: z.string().default('.rushgate/spool'),
-    RUSHGATE_SPOOL: word(SPOOL_MODES).default('fallback'),
+    RUSHGATE_SPOOL: word(['fallback', 'always']).default('fallback'),
     RUSHGATE_SPOOL_BYTES_MAX: number(1_000, Number.MAX_SAFE_INTEGER).default(256 * 1_024 * 1_024),
     RUSHGATE_QUEUED_MAX: number(1, 10_000_000).default(100_000),
   })

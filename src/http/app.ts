@@ -4,7 +4,6 @@ import { Refusal } from '../domain/refusal.ts';
 import { report } from '../lib/log.ts';
 import { allowOrigins } from './cors.ts';
 import { dispatch, type Service } from './dispatch.ts';
-import { openApiOf } from './openapi.ts';
 import { probeRoutes, type Readiness } from './probes.ts';
 import { problemResponse, refusalOfError } from './problems.ts';
 import type { Route } from './route.ts';
@@ -38,9 +37,12 @@ export function createApp(service: Service, readiness: () => Readiness): Hono<{ 
   const app = new Hono<{ Bindings: HttpBindings }>({ strict: false });
   if (service.corsOrigins.length > 0) app.use('/v1/*', allowOrigins(service.corsOrigins));
   for (const route of ROUTES) app.on(route.method, route.path.replace(/{(\w+)}/g, ':$1'), dispatch(route, service));
-  const openApi = JSON.stringify(openApiOf(ROUTES));
+  let openApi: Promise<string> | undefined;
   return app
-    .get('/openapi.json', (context) => context.body(openApi, 200, { 'content-type': 'application/json' }))
+    .get('/openapi.json', async (context) => {
+      openApi ??= import('./openapi.ts').then(({ openApiOf }) => JSON.stringify(openApiOf(ROUTES)));
+      return context.body(await openApi, 200, { 'content-type': 'application/json' });
+    })
     .route('/', probeRoutes(readiness))
     .notFound(() => problemResponse(NO_SUCH_ROUTE))
     .onError((error) => {

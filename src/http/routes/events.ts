@@ -4,9 +4,9 @@ import { Refusal } from '../../domain/refusal.ts';
 import { formatTime } from '../../domain/time.ts';
 import { orderView, saleView, viewEvent } from '../../domain/views.ts';
 import { listEvents, reviveEvent } from '../../ledger/events.ts';
+import { word } from '../../lib/schemas.ts';
 import { ADMIN } from '../auth.ts';
 import { type Route, route } from '../route.ts';
-import { word } from '../schemas/fields.ts';
 import { pageQuery, pageView, viewPage } from '../schemas/pages.ts';
 
 const deliveryView = z

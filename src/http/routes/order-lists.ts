@@ -4,10 +4,11 @@ import { ORDER_STATUSES } from '../../domain/order.ts';
 import { orderView, viewOrder } from '../../domain/views.ts';
 import { listOrders, walkOrders } from '../../ledger/read-orders.ts';
 import { RANK_CURSOR_PATTERN, readRanking } from '../../ledger/read-ranking.ts';
+import { word } from '../../lib/schemas.ts';
 import { SHOP } from '../auth.ts';
 import { ordersCsv } from '../orders-csv.ts';
 import { type Route, route } from '../route.ts';
-import { buyerId, paymentRef, word } from '../schemas/fields.ts';
+import { buyerId, paymentRef } from '../schemas/fields.ts';
 import { pageQuery, pageQueryBy, pageView, viewPage } from '../schemas/pages.ts';
 
 const filter = z.strictObject({

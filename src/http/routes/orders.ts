@@ -4,9 +4,10 @@ import { LINES_PER_ORDER_MAX, QUANTITY_MAX } from '../../domain/bounds.ts';
 import { ORDER_STATUSES } from '../../domain/order.ts';
 import { NO_SUCH_ORDER, Refusal } from '../../domain/refusal.ts';
 import { orderView, viewOrder } from '../../domain/views.ts';
+import { integer, list } from '../../lib/schemas.ts';
 import { buyerOf, maySee, onlyWithKey, SHOP_OR_BUYER } from '../auth.ts';
 import { type Route, route } from '../route.ts';
-import { buyerId, integer, ip, list, noSkuTwice, sku, typed } from '../schemas/fields.ts';
+import { buyerId, ip, noSkuTwice, sku, typed } from '../schemas/fields.ts';
 import { metadata } from '../schemas/metadata.ts';
 
 const WAIT_SECONDS_MAX = 30;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Page } from '../../ledger/page.ts';
-import { integer } from './fields.ts';
+import { integer } from '../../lib/schemas.ts';
 
 const NOT_A_CURSOR = "must be the nextCursor of this list's previous page";
 

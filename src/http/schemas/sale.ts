@@ -12,7 +12,8 @@ import {
 import { mergeLimits } from '../../domain/commands/lifecycle.ts';
 import { SPLITS } from '../../domain/packet.ts';
 import { DEFAULT_TERMS, type NewSale, packetSale, RATE_ALGORITHMS, RATE_SCOPES } from '../../domain/sale.ts';
-import { amount, currency, integer, list, noSkuTwice, sku, text, time, word } from './fields.ts';
+import { integer, list, word } from '../../lib/schemas.ts';
+import { amount, currency, noSkuTwice, sku, text, time } from './fields.ts';
 import { saleId } from './params.ts';
 
 const limit = integer(1, STOCK_MAX).nullish();
