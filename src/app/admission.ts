@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import { type PackedReservation, packRequest } from '../domain/message.ts';
+import type { PackedReservation } from '../domain/message.ts';
 import type { OrderRequest, OrderStatus } from '../domain/order.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { MARK_EVERY_MS, markBusy } from '../gate/busy.ts';
-import { reserve, type Screening, timeOfEntry } from '../gate/reserve.ts';
+import { type Application, reserve, timeOfEntry } from '../gate/reserve.ts';
 import { type Batcher, createBatcher } from '../lib/batcher.ts';
 import { OverloadedError, UnreachableError } from '../lib/errors.ts';
 import { report } from '../lib/log.ts';
@@ -14,10 +14,6 @@ import type { Stores } from './stores.ts';
 import { outcomeOf } from './verdicts.ts';
 
 type Outcome = OrderStatus | Refusal;
-
-interface Application extends Screening {
-  request: OrderRequest;
-}
 
 const OUTCOME_UNKNOWN = new Refusal(
   'outcome_unknown',
@@ -63,8 +59,7 @@ export class Admission {
     const { gate } = this.stores;
     metrics.batchSize.observe({ stage: 'gate' }, requests.length);
     if (this.marked.get(saleId) !== gate.connections) await this.mark(saleId);
-    const packed = requests.map(packRequest);
-    const answers = await reserve(gate, saleId, packed, applications, this.queuedMax);
+    const { answers, packed } = await reserve(gate, saleId, applications, this.queuedMax);
 
     // A replay that is still queued is published too: its first publish may be what failed.
     const reservations: PackedReservation[] = [];

@@ -44,6 +44,15 @@ function fnv1a(text: string): number {
   return state >>> 0;
 }
 
+/** In a rush nearly every request asks for the same thing. */
+let lastHashed = { content: '', digest: '' };
+
+function requestHashOf(content: string): string {
+  if (content !== lastHashed.content)
+    lastHashed = { content, digest: hash('sha256', content, 'base64url').slice(0, 10) };
+  return lastHashed.digest;
+}
+
 /** Every front door derives the same request from the same input, so a retry can go to any of them. */
 export function identify(saleId: string, idempotencyKey: string, input: OrderInput): OrderRequest {
   const { buyerId, lines, metadata, address, phone } = input;
@@ -55,7 +64,7 @@ export function identify(saleId: string, idempotencyKey: string, input: OrderInp
   content.push(...subjects.slice(1));
   return {
     id: orderIdOf(buyer, saleId, buyerId, idempotencyKey),
-    requestHash: hash('sha256', `${metadata}\0${content.join('\0')}`, 'base64url').slice(0, 10),
+    requestHash: requestHashOf(`${metadata}\0${content.join('\0')}`),
     buyerId,
     subjects,
     lines,

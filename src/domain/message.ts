@@ -12,7 +12,7 @@ export const MESSAGE_FORMAT = 1;
 const packedRequest = z.tuple([
   z.string().regex(ORDER_ID_PATTERN),
   z.string().regex(/^[\w-]+$/),
-  z.array(z.string().regex(/^[\w-]+$/)),
+  z.array(z.string().regex(/^[\w-]{17}$/)),
   z.array(z.tuple([z.string(), z.int().min(1).max(QUANTITY_MAX)])),
   z.string(),
   z.string().nullable(),

@@ -1,4 +1,5 @@
-import type { OrderStatus } from '../domain/order.ts';
+import { packRequest } from '../domain/message.ts';
+import type { OrderRequest, OrderStatus } from '../domain/order.ts';
 import type { Gate } from './connect.ts';
 
 export type Verdict =
@@ -27,22 +28,31 @@ export function timeOfEntry(entry: string): number {
   return Number.parseInt(entry, 10);
 }
 
-/** What the gate screens a request by. None of it is stored with the order. */
-export interface Screening {
+/** A request, and what the gate screens it by, which is not stored with the order. */
+export interface Application {
+  request: OrderRequest;
   ip: string | null;
-  /** Whether the request has a valid pass. */
+  /** Whether it has a valid pass. */
   passed: boolean;
 }
 
-/** `requests` are packed, and there is one screening for each. */
+/** Also returns each request as the outbox has it. */
 export async function reserve(
   gate: Gate,
   saleId: string,
-  requests: readonly string[],
-  screenings: readonly Screening[],
+  applications: readonly Application[],
   queuedMax: number,
-): Promise<Answer[]> {
-  const screened = screenings.map(({ ip, passed }) => `${passed ? 1 : 0}${ip ?? ''}`).join();
-  const reply = await gate.runOnSale<string>('reserve', saleId, [queuedMax, screened, ...requests]);
-  return reply.split(',').map((answer) => answer.split(' ') as Answer);
+): Promise<{ answers: Answer[]; packed: string[] }> {
+  const requests = applications.map(({ request }) => request);
+  const packed = requests.map(packRequest);
+  const reply = await gate.runOnSale<string>('reserve', saleId, [
+    queuedMax,
+    applications.map(({ ip, passed }) => `${passed ? 1 : 0}${ip ?? ''}`).join(),
+    ...requests.map(({ id }) => id),
+    ...requests.map(({ requestHash }) => requestHash),
+    ...requests.map(({ subjects }) => subjects.join()),
+    ...requests.map(({ lines }) => (lines.length === 0 ? '[]' : JSON.stringify(lines))),
+    ...packed,
+  ]);
+  return { answers: reply.split(',').map((answer) => answer.split(' ') as Answer), packed };
 }

@@ -1,4 +1,3 @@
-import { hash, timingSafeEqual } from 'node:crypto';
 import { invalid, Refusal } from '../domain/refusal.ts';
 import type { Tokens } from './tokens.ts';
 
@@ -26,9 +25,12 @@ const ANONYMOUS: Caller = { role: 'anonymous' };
 const NO_CREDENTIALS = new Refusal('unauthorized', 'This needs an "Authorization: Bearer …" header.');
 const BAD_CREDENTIALS = new Refusal('unauthorized', 'The Authorization header holds no valid key.');
 
-/** Digests are all of one length, so comparing them shows nothing of a key, not even how long it is. */
-function digestOf(key: string): Buffer {
-  return hash('sha256', key, 'buffer');
+/** Takes the same time wherever the two differ. `timingSafeEqual` needs equal lengths, and so a hash for each request. */
+function isKey(key: string, given: string): boolean {
+  let difference = key.length ^ given.length;
+  for (let index = 0; index < given.length; index++)
+    difference |= given.charCodeAt(index) ^ key.charCodeAt(index % key.length);
+  return difference === 0;
 }
 
 function authorize(caller: Caller | Refusal, roles: readonly Role[]): Caller | Refusal {
@@ -52,13 +54,13 @@ export function maySee(caller: Caller, buyerId: string | null): boolean {
 }
 
 export class Guard {
-  private readonly keys: { digest: Buffer; caller: Caller }[];
+  private readonly keys: { key: string; caller: Caller }[];
   private readonly tokens: Tokens | undefined;
 
   constructor({ adminKeys, storefrontKeys, tokens }: Credentials) {
     this.keys = [
-      ...adminKeys.map((key) => ({ digest: digestOf(key), caller: { role: 'admin' } as const })),
-      ...storefrontKeys.map((key) => ({ digest: digestOf(key), caller: { role: 'storefront' } as const })),
+      ...adminKeys.map((key) => ({ key, caller: { role: 'admin' } as const })),
+      ...storefrontKeys.map((key) => ({ key, caller: { role: 'storefront' } as const })),
     ];
     this.tokens = tokens;
   }
@@ -68,8 +70,7 @@ export class Guard {
     if (authorization === undefined) return authorize(ANONYMOUS, roles);
     const secret = /^bearer +(\S+)$/i.exec(authorization)?.[1];
     if (secret === undefined) return NO_CREDENTIALS;
-    const digest = digestOf(secret);
-    const caller = this.keys.find((key) => timingSafeEqual(key.digest, digest))?.caller;
+    const caller = this.keys.find(({ key }) => isKey(key, secret))?.caller;
     if (caller || !this.tokens) return authorize(caller ?? BAD_CREDENTIALS, roles);
     return this.tokens
       .buyerOf(secret)

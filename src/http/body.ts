@@ -31,7 +31,7 @@ export function readJson(incoming: IncomingMessage): Promise<unknown> {
       if (bytes > BODY_BYTES_MAX) resolve(TOO_LARGE);
       else chunks.push(chunk);
     });
-    incoming.on('end', () => resolve(parse(Buffer.concat(chunks))));
+    incoming.on('end', () => resolve(parse(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks))));
     incoming.on('error', () => resolve(CUT_SHORT));
   });
 }

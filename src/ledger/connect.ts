@@ -71,8 +71,8 @@ export function connectLedger(url: string): Ledger {
     statement_timeout: STATEMENT_MAX_MS,
     idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MAX_MS,
     // A sale grows to a million rows faster than the planner's statistics follow. With stale ones it would sort a
-    // whole sale to return one page, where an index already has the order.
-    options: '-c enable_sort=off -c jit=off -c TimeZone=UTC',
+    // whole sale to return one page, or scan a whole table to join one batch, where an index has the answer.
+    options: '-c enable_sort=off -c enable_hashjoin=off -c enable_mergejoin=off -c jit=off -c TimeZone=UTC',
     stream: watchedSocket,
   });
   const client = new PrismaClient({ adapter }).$extends({

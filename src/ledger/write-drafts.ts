@@ -1,8 +1,10 @@
-import type { Draft } from '../domain/draft.ts';
+import type { BanRecord } from '../domain/ban.ts';
+import type { Draft, TotalChange } from '../domain/draft.ts';
 import type { NewEvent } from '../domain/event.ts';
 import type { Order } from '../domain/order.ts';
 import { COUNTERS, type Sale } from '../domain/sale.ts';
 import { type Db, join, type Sql, sql } from './connect.ts';
+import { type Column, given, insert } from './given.ts';
 import { termsColumns } from './terms-columns.ts';
 
 interface TallyRow {
@@ -13,111 +15,119 @@ interface TallyRow {
   rose: boolean;
 }
 
-/**
- * A batch as a table named `given`, from one JSON parameter. Prisma and the driver inspect and escape every value that
- * they bind, even inside an array, which costs far more than one JSON.stringify.
- */
-function given(rows: readonly object[], columns: Sql): Sql {
-  return sql`jsonb_to_recordset(${JSON.stringify(rows)}::jsonb) AS given(${columns})`;
-}
+type InSale<Row> = Row & { saleId: string };
 
-function time(millis: Sql): Sql {
-  return sql`'epoch'::timestamptz + ${millis} * interval '1 millisecond'`;
-}
-
-const PAYMENTS = sql`NULLIF(given.payments, '[]')`;
+const ORDER_CHANGES: Record<string, Column<Order>> = {
+  id: ['uuid', (order) => order.id],
+  status: ['word', (order) => order.status],
+  expires_at: ['time', (order) => order.expiresAt],
+  payments: ['json', ({ payments }) => (payments.length === 0 ? null : payments)],
+  written_off: ['boolean', (order) => Number(order.writtenOff)],
+  version: ['number', (order) => order.version],
+};
 
 function insertOrders(orders: readonly Order[]): Sql {
-  const columns = sql`
-    id uuid, "saleId" text, "buyerId" text, status text, lines jsonb, amount bigint, currency text, "expiresAt" float8,
-    reason text, "writtenOff" boolean, metadata text, subjects text[], "requestHash" text, "placedVersion" bigint,
-    version bigint, "createdAt" float8, payments jsonb`;
-  return sql`
-    INSERT INTO orders (
-      id, sale_id, buyer_id, status, lines, amount, currency, expires_at, reason, written_off, metadata, subjects,
-      request_hash, placed_version, version, created_at, payments)
-    SELECT id, "saleId", "buyerId", status, lines, amount, currency, ${time(sql`"expiresAt"`)}, reason, "writtenOff",
-      metadata::json, subjects, "requestHash", "placedVersion", version, ${time(sql`"createdAt"`)}, ${PAYMENTS}
-    FROM ${given(orders, columns)}`;
+  return insert('orders', orders, {
+    ...ORDER_CHANGES,
+    sale_id: ['word', (order) => order.saleId],
+    buyer_id: ['text', (order) => order.buyerId],
+    lines: ['json', (order) => order.lines],
+    amount: ['number', (order) => order.amount],
+    currency: ['word', (order) => order.currency],
+    reason: ['word', (order) => order.reason],
+    metadata: ['jsonText', (order) => order.metadata],
+    subjects: ['words', (order) => order.subjects.join()],
+    request_hash: ['word', (order) => order.requestHash],
+    placed_version: ['number', (order) => order.placedVersion],
+    created_at: ['time', (order) => order.createdAt],
+  });
 }
 
 function updateOrders(orders: readonly Order[]): Sql {
-  const rows = orders.map(({ id, status, expiresAt, payments, writtenOff, version, buyerId }) => ({
-    id,
-    status,
-    expiresAt,
-    payments,
-    writtenOff,
-    version,
-    erased: buyerId === null,
-  }));
-  const columns = sql`id uuid, status text, "expiresAt" float8, payments jsonb, "writtenOff" boolean, version bigint, erased boolean`;
   return sql`
     UPDATE orders SET
-      status = given.status, expires_at = ${time(sql`"expiresAt"`)}, payments = ${PAYMENTS},
-      written_off = "writtenOff", version = given.version,
+      status = given.status, expires_at = given.expires_at, payments = given.payments,
+      written_off = given.written_off, version = given.version,
       buyer_id = CASE WHEN NOT erased THEN buyer_id END, metadata = CASE WHEN NOT erased THEN metadata END
-    FROM ${given(rows, columns)} WHERE orders.id = given.id`;
+    FROM ${given(orders, { ...ORDER_CHANGES, erased: ['boolean', (order) => order.buyerId === null] })}
+    WHERE orders.id = given.id`;
 }
 
-const TALLY_COLUMNS = sql`"saleId" text, subject text, delta bigint, cap integer, rose boolean`;
-
-function insertTallies(tallies: readonly TallyRow[]): Sql {
-  return sql`
-    INSERT INTO tallies (sale_id, subject, units, cap)
-    SELECT "saleId", subject, delta, cap FROM ${given(tallies, TALLY_COLUMNS)}`;
-}
+const TALLY_COLUMNS: Record<string, Column<TallyRow>> = {
+  sale_id: ['word', (tally) => tally.saleId],
+  subject: ['word', (tally) => tally.subject],
+  units: ['number', (tally) => tally.delta],
+  cap: ['number', (tally) => tally.cap],
+};
 
 // Counters move by deltas, so the CHECK constraints judge the real totals even if the rules were given stale ones.
 
 function updateTallies(tallies: readonly TallyRow[]): Sql {
   return sql`
-    UPDATE tallies SET units = units + delta, cap = CASE WHEN rose THEN given.cap ELSE tallies.cap END
-    FROM ${given(tallies, TALLY_COLUMNS)} WHERE sale_id = "saleId" AND tallies.subject = given.subject`;
+    UPDATE tallies SET units = tallies.units + given.units, cap = CASE WHEN rose THEN given.cap ELSE tallies.cap END
+    FROM ${given(tallies, { ...TALLY_COLUMNS, rose: ['boolean', (tally) => tally.rose] })}
+    WHERE tallies.sale_id = given.sale_id AND tallies.subject = given.subject`;
 }
 
 function updateItems(drafts: readonly Draft[]): Sql {
-  const deltas = drafts.flatMap(({ sale, books }) =>
-    sale.items.flatMap((item, position) => {
-      const before = books.sale.items[position] ?? item;
-      const moves = (['stock', ...COUNTERS] as const).map((name) => [name, item[name] - before[name]]);
-      return moves.some(([, move]) => move !== 0)
-        ? [{ saleId: sale.id, sku: item.sku, ...Object.fromEntries(moves) }]
-        : [];
-    }),
-  );
-  const columns = sql`"saleId" text, sku text, stock integer, held integer, confirmed integer, "writtenOff" integer`;
+  const changes = drafts
+    .flatMap(({ sale, books }) =>
+      sale.items.map((item, position) => ({ saleId: sale.id, item, before: books.sale.items[position] ?? item })),
+    )
+    .filter(({ item, before }) => item.stock !== before.stock || COUNTERS.some((name) => item[name] !== before[name]));
   return sql`
     UPDATE items SET
       stock = items.stock + given.stock, held = items.held + given.held,
-      confirmed = items.confirmed + given.confirmed, written_off = written_off + "writtenOff"
-    FROM ${given(deltas, columns)} WHERE sale_id = "saleId" AND items.sku = given.sku`;
+      confirmed = items.confirmed + given.confirmed, written_off = items.written_off + given.written_off
+    FROM ${given(changes, {
+      sale_id: ['word', ({ saleId }) => saleId],
+      sku: ['text', ({ item }) => item.sku],
+      stock: ['number', ({ item, before }) => item.stock - before.stock],
+      held: ['number', ({ item, before }) => item.held - before.held],
+      confirmed: ['number', ({ item, before }) => item.confirmed - before.confirmed],
+      written_off: ['number', ({ item, before }) => item.writtenOff - before.writtenOff],
+    })}
+    WHERE items.sale_id = given.sale_id AND items.sku = given.sku`;
 }
 
 /** `changed_at` is indexed. Whole seconds leave most updates of a hot sale's row out of that index. */
 function updateSales(sales: readonly Sale[]): Sql {
-  const rows = sales.map(({ id, version, orderCount, remaining }) => ({ id, version, orderCount, remaining }));
   return sql`
     UPDATE sales SET
-      version = given.version, order_count = "orderCount", remaining = given.remaining,
+      version = given.version, order_count = given.order_count, remaining = given.remaining,
       changed_at = date_trunc('second', clock_timestamp())
-    FROM ${given(rows, sql`id text, version bigint, "orderCount" bigint, remaining bigint`)} WHERE sales.id = given.id`;
+    FROM ${given(sales, {
+      id: ['word', (sale) => sale.id],
+      version: ['number', (sale) => sale.version],
+      order_count: ['number', (sale) => sale.orderCount],
+      remaining: ['number', (sale) => sale.remaining],
+    })}
+    WHERE sales.id = given.id`;
 }
 
-function upsertTotals(totals: readonly object[]): Sql {
-  const columns = sql`"saleId" text, subject text, "buyerId" text, amount bigint, orders integer, "firstVersion" bigint`;
+function upsertTotals(totals: readonly InSale<TotalChange & { subject: string }>[]): Sql {
   return sql`
-    INSERT INTO totals (sale_id, subject, buyer_id, amount, orders, first_version) SELECT * FROM ${given(totals, columns)}
+    ${insert('totals', totals, {
+      sale_id: ['word', (total) => total.saleId],
+      subject: ['word', (total) => total.subject],
+      buyer_id: ['text', (total) => total.buyerId],
+      amount: ['number', (total) => total.amount],
+      orders: ['number', (total) => total.orders],
+      first_version: ['number', (total) => total.firstVersion],
+    })}
     ON CONFLICT (sale_id, subject) DO UPDATE SET
       buyer_id = excluded.buyer_id, amount = totals.amount + excluded.amount, orders = totals.orders + excluded.orders,
       first_version = LEAST(totals.first_version, excluded.first_version)`;
 }
 
-function upsertBans(bans: readonly object[]): Sql {
+function upsertBans(bans: readonly InSale<BanRecord>[]): Sql {
   return sql`
-    INSERT INTO bans (sale_id, target, until, version)
-    SELECT "saleId", target, ${time(sql`until`)}, version
-    FROM ${given(bans, sql`"saleId" text, target text, until float8, version bigint`)}
+    ${insert('bans', bans, {
+      sale_id: ['word', (ban) => ban.saleId],
+      target: ['text', (ban) => ban.target],
+      until: ['time', (ban) => ban.until],
+      version: ['number', (ban) => ban.version],
+    })}
     ON CONFLICT (sale_id, target) DO UPDATE SET until = excluded.until, version = excluded.version`;
 }
 
@@ -125,8 +135,12 @@ function insertEvents(events: readonly NewEvent[], now: number): Sql {
   const at = new Date(now).toISOString();
   return sql`
     INSERT INTO events (sale_id, order_id, type, snapshot, created_at, due_at)
-    SELECT "saleId", "orderId", type, snapshot, ${at}::timestamptz, ${at}::timestamptz
-    FROM ${given(events, sql`"saleId" text, "orderId" uuid, type text, snapshot jsonb`)}`;
+    SELECT given.*, ${at}::timestamptz, ${at}::timestamptz FROM ${given(events, {
+      sale_id: ['word', (event) => event.saleId],
+      order_id: ['uuid', (event) => event.orderId],
+      type: ['word', (event) => event.type],
+      snapshot: ['json', (event) => event.snapshot],
+    })}`;
 }
 
 /** Writes all that the drafts changed. The sales' rows must be locked. */
@@ -152,7 +166,7 @@ export async function writeDrafts(db: Db, drafts: readonly Draft[], now: number)
   const statements = [updateItems(drafts)];
   if (newOrders.length > 0) statements.push(insertOrders(newOrders));
   if (changedOrders.length > 0) statements.push(updateOrders(changedOrders));
-  if (newTallies.length > 0) statements.push(insertTallies(newTallies));
+  if (newTallies.length > 0) statements.push(insert('tallies', newTallies, TALLY_COLUMNS));
   if (changedTallies.length > 0) statements.push(updateTallies(changedTallies));
   if (events.length > 0) statements.push(insertEvents(events, now));
   if (totals.length > 0) statements.push(upsertTotals(totals));

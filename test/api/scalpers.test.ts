@@ -88,9 +88,9 @@ describe('rate limits', () => {
   test("a caller's count outlives the turn of its meter", async () => {
     const sale = await shared.api.createSale({ rateLimits: [rate('buyer', 1)] });
     await sale.place('ann');
-    await redis('HSET', `rushgate:{${sale.id}}:meter:1`, '', '1 buyer fixed_window 1 600');
+    await redis('HSET', `rushgate:{${sale.id}}:meter:1`, '#', '1 buyer fixed_window 1 600');
     await sale.place('bo');
-    expect(await redis('HEXISTS', `rushgate:{${sale.id}}:meter:1:stale`, 'bann')).toBe(1);
+    expect(await redis('HLEN', `rushgate:{${sale.id}}:meter:1:stale`)).toBe(2);
     expect(await attempt(sale, 'ann')).toBe('429 rate_limited');
   });
 

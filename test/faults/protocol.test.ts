@@ -10,11 +10,10 @@ import { Sales } from '../../src/app/sales.ts';
 import { encodeMessage, packRequest } from '../../src/domain/message.ts';
 import { resetGate } from '../../src/gate/apply.ts';
 import { readGate } from '../../src/gate/read.ts';
-import { reserve } from '../../src/gate/reserve.ts';
-import { placeOf, saleOf, UNSCREENED } from '../support/model.ts';
+import { placeOf, saleOf, verdictsOf } from '../support/model.ts';
 import { emptyWorld, range } from '../support/world.ts';
 
-const packed = (buyer: string, fields = {}) => packRequest({ ...placeOf(buyer).reservation, ...fields });
+const requestOf = (buyer: string, fields = {}) => ({ ...placeOf(buyer).reservation, ...fields });
 
 async function openSale(stock = 10) {
   const world = await emptyWorld();
@@ -26,7 +25,7 @@ async function openSale(stock = 10) {
     stores,
     redis: (...command) => callRedis(world.redis.url, ...command),
     store: (...buyers: string[]) => runCommands(stores, new Map([['sale', buyers.map((buyer) => placeOf(buyer))]])),
-    verdictFor: async (buyer: string) => (await reserve(stores.gate, 'sale', [packed(buyer)], [UNSCREENED], 100))[0][0],
+    verdictFor: async (buyer: string) => (await verdictsOf(stores.gate, 'sale', [requestOf(buyer)]))[0],
     books: async () => {
       const { findings, items } = await auditSale(stores, 'sale');
       return { findings, ...items[0] };
@@ -86,25 +85,19 @@ test('a catch-up that read the ledger before a wipe does not open the new gate, 
 test('a reservation that Postgres refuses is rejected and kept as a dead letter, and its batch is stored', async () => {
   const { world, stores, books } = await openSale();
   const requests = [
-    packed('ann'),
-    packed('nul', { buyerId: 'a\0b' }),
-    packed('bo'),
-    packed('json', { metadata: '{' }),
-    packed('cy'),
+    requestOf('ann'),
+    requestOf('nul', { buyerId: 'a\0b' }),
+    requestOf('bo'),
+    requestOf('json', { metadata: '{' }),
+    requestOf('cy'),
   ];
-  await reserve(
-    stores.gate,
-    'sale',
-    requests,
-    requests.map(() => UNSCREENED),
-    100,
-  );
-  const message = (saleId: string, texts: string[]) =>
+  await verdictsOf(stores.gate, 'sale', requests);
+  const message = (saleId: string, all) =>
     encodeMessage(
       saleId,
-      texts.map((request) => ({ reservedAt: 1, request })),
+      all.map((one) => ({ reservedAt: 1, request: packRequest(one) })),
     );
-  const messages = ['{"format":2}', message('sale', requests), message('unknown', [packed('stray')])];
+  const messages = ['{"format":2}', message('sale', requests), message('unknown', [requestOf('stray')])];
   for (const _delivery of range(2)) await new Writer(stores).writeOnce(0, messages, new AbortController().signal);
 
   expect(await books()).toMatchObject({ findings: [], held: 3, queued: 0, available: 7 });
@@ -128,7 +121,7 @@ test('a capped writer spreads its batches out', async () => {
   const { world, stores } = await openSale(100);
   const message = encodeMessage(
     'sale',
-    range(50).map((buyer) => ({ reservedAt: 1, request: packed(`${buyer}`) })),
+    range(50).map((buyer) => ({ reservedAt: 1, request: packRequest(requestOf(`${buyer}`)) })),
   );
   const startedAt = performance.now();
   await new Writer(stores, 100).writeOnce(0, [message], new AbortController().signal);

@@ -4,14 +4,12 @@ import { expect, test } from 'vitest';
 import { priceLines, shortfallOf } from '../../src/domain/admission.ts';
 import { gateFindings } from '../../src/domain/audit.ts';
 import { identify } from '../../src/domain/identity.ts';
-import { packRequest } from '../../src/domain/message.ts';
 import { isLive, type OrderRequest, unitsOf } from '../../src/domain/order.ts';
 import { stateOf, unitsLeft } from '../../src/domain/sale.ts';
 import { apply, resetGate } from '../../src/gate/apply.ts';
 import type { Gate } from '../../src/gate/connect.ts';
 import { readGate } from '../../src/gate/read.ts';
-import { reserve } from '../../src/gate/reserve.ts';
-import { Model, saleOf, UNSCREENED } from '../support/model.ts';
+import { Model, saleOf, verdictsOf } from '../support/model.ts';
 import { emptyWorld } from '../support/world.ts';
 
 const DAY_MS = 86_400_000;
@@ -139,15 +137,7 @@ test('the Lua gate and the pure rules give the same answers and keep the same co
           const requests = step.reserve.map(({ buyer, key, ...fields }) =>
             identify(id, `${key}`, { buyerId: `${buyer}`, metadata: null, ...fields }),
           );
-          const verdicts = (
-            await reserve(
-              gate,
-              id,
-              requests.map(packRequest),
-              requests.map(() => UNSCREENED),
-              1_000,
-            )
-          ).map(([verdict]) => verdict);
+          const verdicts = await verdictsOf(gate, id, requests);
           expect(verdicts).toEqual(requests.map((request) => expected.answer(request)));
           for (const verdict of verdicts) seen.add(verdict);
         } else if ('store' in step) {

@@ -4,8 +4,10 @@ import { type Command, decide } from '../../src/domain/decide.ts';
 import type { Queued, StockChange } from '../../src/domain/draft.ts';
 import type { NewEvent } from '../../src/domain/event.ts';
 import { identify } from '../../src/domain/identity.ts';
-import type { Order } from '../../src/domain/order.ts';
+import type { Order, OrderRequest } from '../../src/domain/order.ts';
 import { DEFAULT_TERMS, type NewItem, type Sale, type Terms } from '../../src/domain/sale.ts';
+import type { Gate } from '../../src/gate/connect.ts';
+import { reserve } from '../../src/gate/reserve.ts';
 
 export const NOTHING_QUEUED: Queued = { now: Number.POSITIVE_INFINITY, bySku: new Map(), bySubject: new Map() };
 
@@ -53,4 +55,12 @@ export function placeOf(buyerId: string, key = 'key'): Place {
   };
 }
 
-export const UNSCREENED = { ip: null, passed: false };
+export async function verdictsOf(gate: Gate, saleId: string, requests: OrderRequest[]) {
+  const { answers } = await reserve(
+    gate,
+    saleId,
+    requests.map((request) => ({ request, ip: null, passed: false })),
+    1_000,
+  );
+  return answers.map(([verdict]) => verdict);
+}

@@ -1,11 +1,11 @@
 -- One rate limit's states for a batch of callers. They live in two hashes, this window's and the last one's: a state is
 -- written to the first and read from either, so it outlives its window and idle callers drop out with no key of their own.
--- The field '' holds when the hash was started, and under which rule.
+-- The field '#' holds when the hash was started, and under which rule.
 local function openMeter(slot, rule, callers, now)
   local fresh, stale = KEYS[METERS_AT + 2 * slot], KEYS[METERS_AT + 2 * slot + 1]
   local windowMs = rule.windowSeconds * 1000
   local signature = table.concat({ rule.per, rule.algorithm, rule.limit, rule.windowSeconds }, ' ')
-  local startedAt, startedUnder = string.match(redis.call('HGET', fresh, '') or '', '(%d+) (.*)')
+  local startedAt, startedUnder = string.match(redis.call('HGET', fresh, '#') or '', '(%d+) (.*)')
 
   local states, changed = {}, {}
   if startedUnder == signature then
@@ -33,7 +33,7 @@ local function openMeter(slot, rule, callers, now)
     if startedUnder ~= signature or now >= startedAt + windowMs then
       redis.call('UNLINK', stale)
       if startedUnder == signature then redis.call('RENAME', fresh, stale) else redis.call('UNLINK', fresh) end
-      redis.call('HSET', fresh, '', string.format('%d %s', now, signature))
+      redis.call('HSET', fresh, '#', string.format('%d %s', now, signature))
     end
     callWithAll('HSET', fresh, fields)
     redis.call('PEXPIRE', fresh, windowMs)

@@ -1,41 +1,39 @@
 #!lua
 -- Decides a batch of order requests, and takes the units of those it accepts.
--- ARGV: the most orders that may be queued, the screenings (see screen.lua), then one packed request each (see
---       domain/message.ts).
+-- ARGV: the most orders that may be queued, the screenings (see screen.lua), then five columns of one value per request:
+--       id, request hash, subjects joined by commas, lines as JSON, and the packed request (see domain/message.ts).
+--       In columns, because decoding each request would cost more than deciding it.
 -- Returns one answer per request, joined by commas. In order of precedence:
 --   queued <outbox entry> | <status> | key_reused      a known id
 --   not_loaded
 --   items_required | unknown_sku <line>
 --   banned | required clientIp | challenge_required | rate_limited <milliseconds to wait>
 --   ended | not_started | paused
---   required <limit's name>
---   limit_reached <limit's name>
+--   required <limit's name> | limit_reached <limit's name>
 --   sold_out <line> | all_held <line>
 --   overloaded
 --   queued <outbox entry>
 -- Lines count from 0.
 --@include common
---@include screen
 
 local LIMIT_NAMES = { b = 'perBuyer', a = 'perAddress', p = 'perPhone' }
+local SUBJECT_LENGTH = 17
 
-local queuedMax = tonumber(ARGV[1])
-local requests, ids = {}, {}
-for index = 1, #ARGV - 2 do
-  requests[index] = cjson.decode(ARGV[index + 2])
-  ids[index] = requests[index][1]
-end
+local count = (#ARGV - 2) / 5
+local function column(place) return { unpack(ARGV, 3 + place * count, 2 + (place + 1) * count) } end
+local ids, hashes, subjectLists, asks, requests = column(0), column(1), column(2), column(3), column(4)
+
+--@include screen
+
 local records = getAll(ORDERS, ids)
-
 local open, termsJson, onlySku = unpack(redis.call('HMGET', STATE, 'open', 'terms', 'onlySku'))
 local terms = open and cjson.decode(termsJson)
-local defaultLines = onlySku and { { onlySku, 1 } }
-local room = queuedMax - redis.call('XLEN', OUTBOX)
+local room = ARGV[1] - redis.call('XLEN', OUTBOX)
 
 local closed, screen
 if terms then
   local now = nowMs()
-  screen = openScreen(terms, requests, ARGV[2], now)
+  screen = openScreen(terms, ARGV[2], now)
   if terms.endsAt ~= cjson.null and now >= terms.endsAt then
     closed = 'ended'
   elseif terms.startsAt ~= cjson.null and now < terms.startsAt then
@@ -45,13 +43,21 @@ if terms then
   end
 end
 
-local tallies = {}
+-- The subjects of request `index` are those from `firstSubject[index]` to just before the next request's.
+local subjects, firstSubject, tallies, limits = {}, { 1 }, {}, {}
 if terms and not closed then
-  local subjects = {}
-  for _, request in ipairs(requests) do
-    for _, subject in ipairs(request[3]) do subjects[#subjects + 1] = subject end
+  local total = 0
+  for index, list in ipairs(subjectLists) do
+    for at = 1, #list, SUBJECT_LENGTH + 1 do
+      total = total + 1
+      subjects[total] = #list == SUBJECT_LENGTH and list or string.sub(list, at, at + SUBJECT_LENGTH - 1)
+    end
+    firstSubject[index + 1] = total + 1
   end
-  for index, units in ipairs(getAll(TALLIES, subjects)) do tallies[subjects[index]] = tonumber(units) or 0 end
+  for index, units in ipairs(getAll(TALLIES, subjects)) do tallies[subjects[index]] = units and tonumber(units) or 0 end
+  for letter, name in pairs(LIMIT_NAMES) do
+    if terms.limits[name] then limits[#limits + 1] = { byte = string.byte(letter), name = name, units = terms.limits[name] } end
+  end
 end
 
 local items = {}
@@ -70,93 +76,91 @@ local function itemOf(sku)
   return items[sku]
 end
 
-local function stockRefusal(lines)
+local function readCart(ask)
+  if not terms then return { refusal = 'not_loaded' } end
+  local lines = cjson.decode(ask)
+  if #lines == 0 and not onlySku then return { refusal = 'items_required' } end
+  local cart, packed = { units = 0 }, {}
+  for index, line in ipairs(#lines > 0 and lines or { { sku = onlySku, quantity = 1 } }) do
+    local item, about = itemOf(line.sku), ' ' .. (index - 1)
+    if not item then return { refusal = 'unknown_sku' .. about } end
+    cart[index] = { item = item, quantity = line.quantity, about = about }
+    cart.units = cart.units + line.quantity
+    packed[index] = item.position .. ':' .. line.quantity
+  end
+  cart.packed = table.concat(packed, ',')
+  return cart
+end
+
+local function stockRefusal(cart)
   local refusal
-  for index, line in ipairs(lines) do
-    local item = items[line[1]]
-    if item.left - item.taken < line[2] then
+  for index = 1, #cart do
+    local line = cart[index]
+    local item = line.item
+    if item.left - item.taken < line.quantity then
       -- If nobody paid, all that is queued or held would be free again, this batch's units included.
       local freeAtBest = item.left + item.held + (terms.holdSeconds == cjson.null and -item.taken or item.queued)
-      if freeAtBest < line[2] then return 'sold_out ' .. (index - 1) end
-      refusal = refusal or 'all_held ' .. (index - 1)
+      if freeAtBest < line.quantity then return 'sold_out' .. line.about end
+      refusal = refusal or 'all_held' .. line.about
     end
   end
   return refusal
 end
 
-local function limitRefusal(subjects, units)
+local function limitRefusal(index, units)
   local refusal
-  for letter, name in pairs(LIMIT_NAMES) do
-    local limit = terms.limits[name]
-    if limit then
-      local subject
-      for _, one in ipairs(subjects) do
-        if string.sub(one, 1, 1) == letter then subject = one end
-      end
-      if not subject then return 'required ' .. name end
-      if tallies[subject] + units > limit then refusal = 'limit_reached ' .. name end
+  for place = 1, #limits do
+    local limit, tally = limits[place], nil
+    for at = firstSubject[index], firstSubject[index + 1] - 1 do
+      if string.byte(subjects[at]) == limit.byte then tally = tallies[subjects[at]] end
     end
+    if not tally then return 'required ' .. limit.name end
+    if tally + units > limit.units then refusal = 'limit_reached ' .. limit.name end
   end
   return refusal
 end
 
-local function refusalOf(position, lines, subjects)
-  if not terms then return 'not_loaded' end
-  if not lines then return 'items_required' end
-  local units = 0
-  for index, line in ipairs(lines) do
-    if not itemOf(line[1]) then return 'unknown_sku ' .. (index - 1) end
-    units = units + line[2]
-  end
-  local refusal = screen.check(position) or closed or limitRefusal(subjects, units) or stockRefusal(lines)
-  return refusal or (room <= 0 and 'overloaded'), units
-end
-
--- Takes the units in this script's memory, and returns the record without its outbox entry.
-local function take(hash, lines, subjects, units)
-  local packedLines
-  for _, line in ipairs(lines) do
-    local item = items[line[1]]
-    item.taken = item.taken + line[2]
-    packedLines = (packedLines and packedLines .. ',' or '') .. item.position .. ':' .. line[2]
-  end
-  for _, subject in ipairs(subjects) do tallies[subject] = tallies[subject] + units end
+-- Takes the units in this script's memory.
+local function take(index, cart)
+  for place = 1, #cart do cart[place].item.taken = cart[place].item.taken + cart[place].quantity end
+  for at = firstSubject[index], firstSubject[index + 1] - 1 do tallies[subjects[at]] = tallies[subjects[at]] + cart.units end
   room = room - 1
-  return 'q|' .. hash .. '|' .. packedLines .. '|' .. table.concat(subjects, ',') .. '|'
 end
 
 -- A script that fails midway is not rolled back, so everything is decided before anything is written.
-local answers, accepted, acceptedAt, repeats = {}, {}, {}, {}
-for index, request in ipairs(requests) do
-  local id, hash, subjects = request[1], request[2], request[3]
-  local first = acceptedAt[id]
+local answers, accepted, acceptedAt, repeats, carts = {}, {}, {}, {}, {}
+for index = 1, count do
+  local first = acceptedAt[ids[index]]
   if records[index] then
     local letter, knownHash, _, _, entry = string.match(records[index], RECORD)
-    answers[index] = knownHash ~= hash and 'key_reused' or letter == 'q' and 'queued ' .. entry or STATUS[letter]
+    answers[index] = knownHash ~= hashes[index] and 'key_reused' or letter == 'q' and 'queued ' .. entry or STATUS[letter]
   elseif first then
-    if requests[first][2] == hash then repeats[index] = first else answers[index] = 'key_reused' end
+    answers[index] = 'key_reused'
+    if hashes[first] == hashes[index] then repeats[index] = first end
   else
-    local lines = #request[4] > 0 and request[4] or defaultLines
-    local refusal, units = refusalOf(index, lines, subjects)
-    if refusal then
-      answers[index] = refusal
-    else
-      records[index] = take(hash, lines, subjects, units)
+    local cart = carts[asks[index]] or readCart(asks[index])
+    carts[asks[index]] = cart
+    answers[index] = cart.refusal or (screen and screen.check(index)) or closed or limitRefusal(index, cart.units)
+      or stockRefusal(cart) or (room <= 0 and 'overloaded')
+    if not answers[index] then
+      take(index, cart)
       accepted[#accepted + 1] = index
-      acceptedAt[id] = index
+      acceptedAt[ids[index]] = index
     end
   end
 end
 
-local newRecords, newTallies = {}, {}
-for _, index in ipairs(accepted) do
-  local entry = redis.call('XADD', OUTBOX, '*', 'record', records[index], 'request', ARGV[index + 2])
+local newRecords, newTallies, tallyFields = {}, {}, 0
+-- Redis turns a number into text far more slowly than this does.
+local texts = setmetatable({}, { __index = function(known, units) known[units] = tostring(units) return known[units] end })
+for place, index in ipairs(accepted) do
+  local record = 'q|' .. hashes[index] .. '|' .. carts[asks[index]].packed .. '|' .. subjectLists[index] .. '|'
+  local entry = redis.call('XADD', OUTBOX, '*', 'record', record, 'request', requests[index])
   answers[index] = 'queued ' .. entry
-  newRecords[#newRecords + 1] = ids[index]
-  newRecords[#newRecords + 1] = records[index] .. entry
-  for _, subject in ipairs(requests[index][3]) do
-    newTallies[#newTallies + 1] = subject
-    newTallies[#newTallies + 1] = tallies[subject]
+  newRecords[2 * place - 1], newRecords[2 * place] = ids[index], record .. entry
+  for at = firstSubject[index], firstSubject[index + 1] - 1 do
+    newTallies[tallyFields + 1], newTallies[tallyFields + 2] = subjects[at], texts[tallies[subjects[at]]]
+    tallyFields = tallyFields + 2
   end
 end
 callWithAll('HSET', ORDERS, newRecords)

@@ -1,35 +1,40 @@
--- Bans, the challenge and rate limits, for a batch. `screenings` has, for each request, '1' or '0' for whether it has a
--- valid pass, and then its IP address if known. Returns `check(index)`, which gives a refusal or nothing, and `save()`.
+-- Bans, the challenge and rate limits, for reserve.lua's batch. `screenings` has, for each request, '1' or '0' for
+-- whether it has a valid pass, and then its IP address if known.
+-- Returns `check(index)`, which gives a refusal or nothing, and `save()`. Returns nothing if the sale screens nobody.
 --@include limiters
 --@include meter
 
-local function openScreen(terms, requests, screenings, now)
+local function openScreen(terms, screenings, now)
   local anyBans = redis.call('EXISTS', BANS, AUTO_BANS) > 0
-  if not (anyBans or terms.challenge or terms.rateLimits[1]) then return { check = function() end, save = function() end } end
+  if not (anyBans or terms.challenge or terms.rateLimits[1]) then return end
 
-  local passed, callers = {}, { buyer = {}, ip = {}, sale = {}, request = {} }
+  local passed, ips, seen = {}, {}, 0
   for pass, ip in string.gmatch(screenings, '([01])([^,]*)') do
-    local index = #passed + 1
-    passed[index] = pass == '1'
-    callers.ip[index] = 'i' .. ip
-    callers.buyer[index] = 'b' .. requests[index][5]
+    seen = seen + 1
+    passed[seen], ips[seen] = pass == '1', ip
   end
-  local targets = { unpack(callers.buyer) }
-  for index, ip in ipairs(callers.ip) do targets[#requests + index] = ip end
 
-  local banned, newBans = {}, {}
+  -- Whom a ban could name: each request's buyer, and then each one's IP address.
+  local targets, banned, newBans = {}, {}, {}
+  if anyBans or terms.autoBan ~= cjson.null then
+    for index = 1, count do targets[index] = 'b' .. cjson.decode(requests[index])[5] end
+    for index = 1, count do targets[count + index] = 'i' .. ips[index] end
+  end
   for _, key in ipairs(anyBans and { BANS, AUTO_BANS } or {}) do
     for index, score in ipairs(redis.call('ZMSCORE', key, unpack(targets))) do
       if score and tonumber(score) > now then banned[targets[index]] = true end
     end
   end
 
-  local meters, needsIp = {}, false
+  local meters, callers, needsIp = {}, { ip = ips }, false
   for slot, rule in ipairs(terms.rateLimits) do
-    if rule.per == 'sale' or rule.per == 'request' then
-      for index, request in ipairs(requests) do
-        callers[rule.per][index] = rule.per == 'sale' and 's' or request[3][1] .. request[2]
+    if not callers[rule.per] then
+      local list = {}
+      for index = 1, count do
+        local buyer = string.sub(subjectLists[index], 1, SUBJECT_LENGTH)
+        list[index] = rule.per == 'buyer' and buyer or rule.per == 'request' and buyer .. hashes[index] or 'all'
       end
+      callers[rule.per] = list
     end
     needsIp = needsIp or rule.per == 'ip'
     meters[slot] = openMeter(slot, rule, callers[rule.per], now)
@@ -49,24 +54,24 @@ local function openScreen(terms, requests, screenings, now)
     newBans[#newBans + 1] = target
   end
 
-  local screen = {}
+  local screen, states = {}, {}
   function screen.check(index)
-    if banned[callers.buyer[index]] or banned[callers.ip[index]] then return 'banned' end
-    if needsIp and callers.ip[index] == 'i' then return 'required clientIp' end
+    if banned[targets[index]] or banned[targets[count + index]] then return 'banned' end
+    if needsIp and ips[index] == '' then return 'required clientIp' end
     if terms.challenge and not passed[index] then return 'challenge_required' end
 
-    local states, waitMs, blamed = {}, nil, nil
+    local waitMs, blamed
     for slot, meter in ipairs(meters) do
       local state, ms = meter.try(callers[meter.per][index])
       states[slot] = state
       if not state then
         waitMs, blamed = math.max(waitMs or 0, ms), blamed or {}
         -- A crowded sale is nobody's fault.
-        if meter.per ~= 'sale' then blamed[callers[meter.per == 'ip' and 'ip' or 'buyer'][index]] = true end
+        if meter.per ~= 'sale' then blamed[meter.per == 'ip' and count + index or index] = true end
       end
     end
     if waitMs then
-      for target in pairs(autoBan ~= cjson.null and blamed or {}) do strike(target) end
+      for at in pairs(autoBan ~= cjson.null and blamed or {}) do strike(targets[at]) end
       return 'rate_limited ' .. waitMs
     end
     -- Only a request that passes every limit counts against any.
