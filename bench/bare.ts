@@ -2,6 +2,9 @@
 import { Hono } from 'hono';
 import { listen } from '../src/http/listen.ts';
 
-const app = new Hono().post('/v1/sales/:sale/orders', (context) => context.json({ status: 'queued' }, 202));
+const app = new Hono()
+  .post('/v1/sales/:sale/orders', (context) => context.json({ status: 'queued' }, 202))
+  // For comparison: the least that any real route must do.
+  .post('/parsing', async (context) => context.json(await context.req.json(), 202));
 const { url } = await listen(app.fetch, '127.0.0.1', 0);
 console.log(JSON.stringify({ url }));

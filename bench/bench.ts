@@ -9,6 +9,8 @@ export interface Options {
   rounds: number;
   /** Everything small, to show that it still runs. */
   quick: boolean;
+  /** Where the race draws its chart. */
+  chart?: string;
 }
 
 /** What a scenario measures on: its own Postgres with default settings, and whatever it starts beside it. */

@@ -1,4 +1,4 @@
-import pWaitFor from 'p-wait-for';
+import type { Listening } from '../rig/deployment.ts';
 import { cpuMicrosecondsOf, sum } from '../rig/usage.ts';
 import { type Load, type LoadResult, runLoad } from './load.ts';
 
@@ -12,8 +12,8 @@ export interface Books {
 
 export interface OpenSale {
   path: string;
-  /** Whether every accepted order has reached its last store. */
-  settled(): Promise<boolean>;
+  /** Resolves with the time at which the last accepted order reached its last store. */
+  settle(): Promise<number>;
   books(): Promise<Books>;
 }
 
@@ -49,8 +49,7 @@ export async function runHeat(
   const cpuBefore = cpu();
   const result = await runLoad({ ...load, url: contender.url, path: sale.path });
   const loadEndedAt = performance.now();
-  await pWaitFor(() => sale.settled(), { interval: 10 });
-  const seconds = result.seconds + (performance.now() - loadEndedAt) / 1_000;
+  const seconds = result.seconds + ((await sale.settle()) - loadEndedAt) / 1_000;
   const cpuMicroseconds = cpu() - cpuBefore;
 
   const books = await sale.books();
@@ -72,4 +71,13 @@ export function sound(heat: Heat): Heat {
     throw new Error(`The books are wrong, or requests went unanswered: ${JSON.stringify(heat)}`);
   }
   return heat;
+}
+
+export function bareHeat({ api, pid }: Listening, seconds: number, path = '/v1/sales/any/orders'): Promise<Heat> {
+  const sale = {
+    path,
+    settle: async (): Promise<number> => performance.now(),
+    books: async (): Promise<Books> => ({ orders: 0, left: 0 }),
+  };
+  return runHeat({ name: 'Bare', url: api.url, pids: [pid], openSale: async () => sale }, { seconds, stock: 0 });
 }

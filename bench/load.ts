@@ -14,7 +14,7 @@ const WRK: Program = {
 
 export const CONNECTIONS = 256;
 
-/** In the path, the headers and the body, "#" stands for a value that is new in each request. */
+/** In the path, the headers and the body, "%" stands for a value that is new in each request. */
 export interface Load {
   url: string;
   path: string;
@@ -22,7 +22,7 @@ export interface Load {
   body?: object;
   bearer?: string;
   connections?: number;
-  /** A file of values, one to a line and all of one length, to use in place of a counter. */
+  /** A file of values, one to a line and all of one length, that take turns in place of "#". */
   valuesPath?: string;
 }
 
@@ -39,12 +39,12 @@ export interface LoadResult {
 
 /** By default each request is a new buyer's order under a new key. */
 export async function runLoad(load: Load): Promise<LoadResult> {
-  const { url, path, seconds, body = { buyerId: '#' }, bearer = STOREFRONT_KEY, connections = CONNECTIONS } = load;
+  const { url, path, seconds, body = { buyerId: '%' }, bearer = STOREFRONT_KEY, connections = CONNECTIONS } = load;
   const headers = [
     'Host: localhost',
     `Authorization: Bearer ${bearer}`,
     'Content-Type: application/json',
-    'Idempotency-Key: #',
+    'Idempotency-Key: %',
   ];
   const head = [`POST ${path} HTTP/1.1`, ...headers, ''].join('\r\n');
   const options = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '30s', '-s', 'bench/wrk/requests.lua'];

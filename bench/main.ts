@@ -1,17 +1,35 @@
 import { cpus } from 'node:os';
 import { Argument, Command } from 'commander';
 import { Bench, type Options } from './bench.ts';
+import { busyLoop } from './scenarios/busy-loop.ts';
+import { defences } from './scenarios/defences.ts';
 import { expiry } from './scenarios/expiry.ts';
+import { gateAlone } from './scenarios/gate.ts';
 import { hot } from './scenarios/hot.ts';
+import { latency } from './scenarios/latency.ts';
 import { million } from './scenarios/million.ts';
 import { payments } from './scenarios/payments.ts';
+import { race } from './scenarios/race.ts';
+import { smallSales } from './scenarios/small-sales.ts';
 
-const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = { hot, payments, expiry, million };
+const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
+  hot,
+  race,
+  'busy-loop': busyLoop,
+  latency,
+  gate: gateAlone,
+  payments,
+  defences,
+  'small-sales': smallSales,
+  expiry,
+  million,
+};
 
 const command = new Command('npm run bench --')
   .addArgument(new Argument('[scenarios...]').choices([...Object.keys(SCENARIOS), 'all']).default(['hot']))
   .option('--seconds <n>', 'of load in each measurement', Number, 5)
   .option('--rounds <n>', 'to take the median of', Number, 5)
+  .option('--chart <file>', 'where the race draws its chart, as SVG')
   .option('--quick', 'only show that it runs; the figures mean nothing', false)
   .parse();
 const given = command.opts<Options>();

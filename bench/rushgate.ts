@@ -1,3 +1,4 @@
+import pWaitFor from 'p-wait-for';
 import type { SaleApi } from '../rig/api.ts';
 import type { Deployment, Listening } from '../rig/deployment.ts';
 import type { Settings } from '../rig/program.ts';
@@ -41,7 +42,12 @@ export async function startRushgate(bench: Bench, name = 'Rushgate', settings?: 
         const { items } = await door.api.must<SaleView>('GET', sale.path);
         return row?.taken === stock - (items[0]?.available ?? 0);
       }
-      return { sale, path: `${sale.path}/orders`, settled, books: () => booksOf(sale) };
+      return {
+        sale,
+        path: `${sale.path}/orders`,
+        settle: () => pWaitFor(settled, { interval: 10 }).then(() => performance.now()),
+        books: () => booksOf(sale),
+      };
     },
   };
 }

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import type { Bench } from '../bench.ts';
 import { AMPLE_STOCK, runHeat, sound } from '../heat.ts';
 import { runLoad } from '../load.ts';
-import { interleave, printTable } from '../report.ts';
+import { interleave, printRatios } from '../report.ts';
 import { booksOf, startRushgate } from '../rushgate.ts';
 
 export async function payments(bench: Bench): Promise<void> {
@@ -10,11 +10,11 @@ export async function payments(bench: Bench): Promise<void> {
   const { deployment, url } = rushgate;
   const valuesPath = `${deployment.folder}/order-ids`;
   const rounds = await interleave(bench.options, {
-    orders: async (seconds) => sound(await runHeat(rushgate, { seconds })).ordersPerSecond,
-    async confirmations(seconds: number): Promise<number> {
-      const { sale, path } = await rushgate.openSale(AMPLE_STOCK);
+    Orders: async (seconds) => sound(await runHeat(rushgate, { seconds })).ordersPerSecond,
+    async Confirmations(seconds: number): Promise<number> {
+      const { sale, path, settle } = await rushgate.openSale(AMPLE_STOCK);
       await runLoad({ url, path, seconds: seconds * 2 });
-      while ((await sale.audit()).items[0]?.queued);
+      await settle();
       const rows = await deployment.sql<{ id: string }>('SELECT id FROM orders WHERE sale_id = $1', [sale.id]);
       writeFileSync(valuesPath, rows.map(({ id }) => id).join('\n'));
 
@@ -27,12 +27,5 @@ export async function payments(bench: Bench): Promise<void> {
       return Math.min(confirmed, result.answers) / result.seconds;
     },
   });
-  printTable(
-    ['One sale', 'Per second', '÷ orders'],
-    (['orders', 'confirmations'] as const).map((name) => [
-      `Committed ${name}`,
-      rounds.median((round) => round[name]),
-      rounds.median((round) => round[name] / round.orders),
-    ]),
-  );
+  printRatios(['Committed on one sale', 'Per second'], rounds);
 }

@@ -1,7 +1,7 @@
--- Sends one request again and again, with "#" in its path, headers and body replaced by a counter, or by the lines of a
--- file in turn. Prints one line of JSON when done.
+-- Sends one request again and again, with "%" replaced by a counter and "#" by the lines of a file in turn.
+-- Prints one line of JSON when done.
 -- Arguments: the request's head, its body, a prefix for the counter, and optionally the file.
-local parts, values, prefix
+local pieces, marks, values, prefix = {}, {}, nil, nil
 local count = 0
 
 function init(args)
@@ -10,16 +10,20 @@ function init(args)
     values = {}
     for line in io.lines(args[4]) do values[#values + 1] = line end
   end
-  local width = values and #values[1] or #prefix + 9
-  local _, marks = string.gsub(args[2], '#', '#')
-  local text = args[1] .. 'Content-Length: ' .. (#args[2] + marks * (width - 1)) .. '\r\n\r\n' .. args[2]
-  parts = {}
-  for part in string.gmatch(text .. '#', '([^#]*)#') do parts[#parts + 1] = part end
+  local counter = prefix .. '000000000'
+  local length = #string.gsub(args[2], '[#%%]', { ['%'] = counter, ['#'] = values and values[1] })
+  for text, mark in string.gmatch(args[1] .. 'Content-Length: ' .. length .. '\r\n\r\n' .. args[2], '([^#%%]*)(.?)') do
+    pieces[#pieces + 1] = text
+    pieces[#pieces + 1] = ''
+    if mark ~= '' then marks[#pieces] = mark end
+  end
 end
 
 function request()
   count = count + 1
-  return table.concat(parts, values and values[(count - 1) % #values + 1] or string.format('%s%09d', prefix, count))
+  local counter = string.format('%s%09d', prefix, count)
+  for at, mark in pairs(marks) do pieces[at] = mark == '#' and values[(count - 1) % #values + 1] or counter end
+  return table.concat(pieces)
 end
 
 function done(summary, latency)
