@@ -47,15 +47,18 @@ export const problemView = z
   })
   .meta({ id: 'Problem' });
 
-export function problemResponse({ code, detail, extra }: Refusal): Response {
+/** The common refusals are constants, so each is written out once. */
+const bodies = new WeakMap<Refusal, string>();
+
+export function problemResponse(refusal: Refusal): Response {
+  const { code, detail, extra } = refusal;
   const status = STATUS_OF[code];
   const headers: Record<string, string> = { 'content-type': PROBLEM_TYPE };
   if (status === 503 || status === 429) headers['retry-after'] = String(Math.ceil((extra?.retryAfterMs ?? 1) / 1_000));
   if (status === 401) headers['www-authenticate'] = 'Bearer';
-  return new Response(JSON.stringify({ title: STATUS_CODES[status], status, code, detail, ...extra }), {
-    status,
-    headers,
-  });
+  if (!bodies.has(refusal))
+    bodies.set(refusal, JSON.stringify({ title: STATUS_CODES[status], status, code, detail, ...extra }));
+  return new Response(bodies.get(refusal), { status, headers });
 }
 
 /** Names no more than the store: a driver's message may hold its address. */
