@@ -4,7 +4,7 @@ name: rushgate
 x-rushgate: &rushgate
   build: .
   env_file: [{ path: .env, required: false }]
-  environment:
+  environment: &environment
     DATABASE_URL: postgres://rushgate:${POSTGRES_PASSWORD:-rushgate}@postgres/rushgate
     REDIS_URL: redis://redis
     HOST: 0.0.0.0
@@ -25,6 +25,15 @@ x-service: &service
     test: [CMD, node, -e, "fetch('http://127.0.0.1:3000/readyz').then((r) => process.exit(r.ok ? 0 : 1))"]
     interval: 5s
     start_period: 15s
+
+x-door: &door
+  <<: *service
+  profiles: [scale]
+  command: [serve, --workers, "${WORKERS:-2}"]
+  environment:
+    <<: *environment
+    # These doors publish no port, so only nginx reaches them.
+    RUSHGATE_TRUSTED_PROXIES: uniquelocal
 
 services:
   postgres:
@@ -85,8 +94,33 @@ services:
     <<: *service
     command: [consume]
 
+  door-1:
+    <<: *door
+    volumes: [spool-1:/spool]
+
+  door-2:
+    <<: *door
+    volumes: [spool-2:/spool]
+
+  consume-2:
+    <<: *service
+    profiles: [scale]
+    command: [consume]
+
+  nginx:
+    profiles: [scale]
+    image: nginx:1.28
+    restart: unless-stopped
+    ports: ["127.0.0.1:8080:8080"]
+    volumes: ["./deploy/nginx.conf:/etc/nginx/nginx.conf:ro"]
+    depends_on:
+      door-1: { condition: service_healthy }
+      door-2: { condition: service_healthy }
+
 volumes:
   postgres:
   redis:
   kafka:
   spool:
+  spool-1:
+  spool-2:

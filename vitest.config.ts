@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 const POSTGRES = 'test/support/global.ts';
 const KAFKA = 'test/support/global-kafka.ts';
-/** What depends on the queue, and so runs on both. */
+/** What depends on the queue or on the gate's servers, and so runs on each kind. */
 const END_TO_END = ['test/parts/queue.test.ts', 'test/api/orders.test.ts', 'test/faults/crashes.test.ts'];
 
 function project(name: string, include: string[], globalSetup: string[], options: object = {}) {
@@ -24,6 +24,10 @@ export default defineConfig({
     projects: [
       project('main', ['test/{api,faults,parts,rules}/*.test.ts'], [POSTGRES]),
       project('kafka', [...END_TO_END, 'test/kafka/*.test.ts'], [POSTGRES, KAFKA]),
+      project('scale', [...END_TO_END, 'test/api/{order-life,shards}.test.ts', 'test/scale/*.test.ts'], [POSTGRES], {
+        ...chaos,
+        provide: { onCluster: true },
+      }),
       project('chaos-bullmq', ['test/chaos/*.test.ts'], [POSTGRES], chaos),
       project('chaos-kafka', ['test/chaos/*.test.ts'], [POSTGRES, KAFKA], chaos),
     ],

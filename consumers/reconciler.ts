@@ -5,7 +5,8 @@ import { metrics } from '../src/app/metrics.ts';
 import type { Stores } from '../src/app/stores.ts';
 import type { Sale } from '../src/domain/sale.ts';
 import { clearBusy, MARK_EVERY_MS, markBusy, readBusy } from '../src/gate/busy.ts';
-import { type GateState, readGate } from '../src/gate/read.ts';
+import { loansAreSettled } from '../src/gate/loans.ts';
+import { type GateTotals, readShards } from '../src/gate/read-shards.ts';
 import { readChangedSales, readSales } from '../src/ledger/read-sales.ts';
 import { chunk } from '../src/lib/collections.ts';
 import { report } from '../src/lib/log.ts';
@@ -18,7 +19,7 @@ const MEND_AT_ONCE = 4;
 
 interface Comparison {
   saleId: string;
-  gateState: GateState | null;
+  gateState: GateTotals | null;
   drift: number;
   /** Whether the gate is now as the ledger would have it. */
   level: boolean;
@@ -26,10 +27,14 @@ interface Comparison {
   loading: boolean;
 }
 
-function agree(gateState: GateState | null, sale: Sale | undefined): boolean {
+function agree(gateState: GateTotals | null, sale: Sale | undefined): boolean {
   if (!sale || sale.archived) return gateState === null;
   if (!gateState?.account) return false;
-  return gateState.version === sale.version && contradictions(gateState, sale).length === 0;
+  return (
+    gateState.version === sale.version &&
+    contradictions(gateState, sale).length === 0 &&
+    loansAreSettled(gateState.shards)
+  );
 }
 
 function publishGauges(comparisons: readonly Comparison[]): void {
@@ -99,7 +104,7 @@ export class Reconciler {
 
   private readGates(saleIds: readonly string[]): Promise<Comparison[]> {
     const read = async (saleId: string): Promise<Comparison> => {
-      const gateState = await readGate(this.stores.gate, saleId);
+      const gateState = await readShards(this.stores.gate, saleId);
       return { saleId, gateState, drift: 0, level: false, loading: false };
     };
     return pMap(saleIds, read, { concurrency: COMPARE_SALES });
@@ -118,7 +123,7 @@ export class Reconciler {
       if (comparison.level) return;
       if (sale && !sale.archived) comparison.drift = Math.abs(sale.version - (gateState?.version ?? 0));
       try {
-        const { is } = await mendGate(this.stores, saleId);
+        const { is } = await mendGate(this.stores, saleId, sale?.terms.shards);
         comparison.level = is === 'current' || is === 'gone';
         comparison.loading = is === 'behind';
       } catch (error) {

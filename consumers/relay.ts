@@ -57,6 +57,7 @@ export class Relay {
 
     let backOffMs = 0;
     let relayed = 0;
+    // The reconciler reads every busy sale, so this process knows of their shards.
     for await (const page of readOutbox(gate, saleId, until)) {
       if (last && page.some(({ reservedAt }) => reservedAt <= last.until)) {
         backOffMs = Math.min(last.backOffMs * 2 || 1_000, BACK_OFF_MAX_MS);

@@ -1,5 +1,6 @@
 import type { Stores } from '../src/app/stores.ts';
-import { MARK_EVERY_MS, readEpoch } from '../src/gate/busy.ts';
+import { MARK_EVERY_MS } from '../src/gate/busy.ts';
+import { readEpoch } from '../src/gate/epoch.ts';
 import { listLiveSaleIds } from '../src/ledger/read-sales.ts';
 
 const URGENT_SALES = 500;

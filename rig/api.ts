@@ -28,7 +28,10 @@ export interface Sending {
 export class Api {
   private readonly agent = new Agent({ keepAlive: true, maxSockets: 256 });
 
-  constructor(readonly url: string) {}
+  constructor(
+    readonly url: string,
+    private readonly saleDefaults: object = {},
+  ) {}
 
   send<Body = Reply['body']>(method: string, path: string, sending: Sending = {}): Promise<Reply<Body>> {
     const { body, key, bearer = ADMIN_KEY } = sending;
@@ -75,7 +78,7 @@ export class Api {
   /** Makes a sale of one item, "unit", at 1000 cents, unless `fields` say otherwise. */
   async createSale({ stock = 10, ...fields }: Record<string, unknown> = {}): Promise<SaleApi> {
     const items = fields.packet ? undefined : [{ sku: 'unit', stock, price: 1_000 }];
-    const body = { id: randomUUID(), currency: 'USD', items, ...fields };
+    const body = { id: randomUUID(), currency: 'USD', items, ...this.saleDefaults, ...fields };
     await this.must('POST', '/v1/sales', { body });
     return this.sale(body.id);
   }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import pg from 'pg';
 import { migrate } from '../src/ledger/migrate.ts';
 import { ADMIN_KEY, Api, STOREFRONT_KEY } from './api.ts';
+import { RedisCluster } from './cluster.ts';
 import { Program, RUSHGATE, type Settings } from './program.ts';
 import { redisServer, type Server, scratchFolder } from './servers.ts';
 
@@ -43,7 +44,10 @@ export class Deployment {
     RUSHGATE_SPOOL_DIR: this.spoolFolder,
   };
   redis!: Server;
+  /** Where the gate is, after `useCluster`. */
+  cluster: RedisCluster | undefined;
   databaseUrl!: string;
+  readonly saleDefaults: Record<string, unknown> = {};
   private readonly cleanups: (() => unknown)[] = [];
 
   async open(postgresUrl: string, settings: Settings = {}): Promise<this> {
@@ -64,6 +68,19 @@ export class Deployment {
     return server;
   }
 
+  async useCluster(masters = 3): Promise<RedisCluster> {
+    const cluster = new RedisCluster(this.folder);
+    this.defer(() => cluster.stop());
+    this.cluster = await cluster.start(masters);
+    this.settings.REDIS_URL = cluster.url;
+    return cluster;
+  }
+
+  /** Those that the gate is on. */
+  get gateServers(): Server[] {
+    return this.cluster?.nodes.map(({ server }) => server) ?? [this.redis];
+  }
+
   sql<Row extends pg.QueryResultRow>(text: string, values?: unknown[]): Promise<Row[]> {
     return query(this.databaseUrl, text, values);
   }
@@ -78,8 +95,8 @@ export class Deployment {
     return this.node([RUSHGATE, ...args], settings);
   }
 
-  serve(settings?: Settings): Promise<Listening> {
-    return this.listening(this.rushgate(['serve'], settings));
+  serve(settings?: Settings, args: readonly string[] = []): Promise<Listening> {
+    return this.listening(this.rushgate(['serve', ...args], settings));
   }
 
   consume(settings?: Settings, args: readonly string[] = []): Promise<Listening> {
@@ -88,7 +105,7 @@ export class Deployment {
 
   async listening(program: Program): Promise<Listening> {
     const [, url = ''] = await program.printed(/"url":"(http[^"]+)"/);
-    const api = new Api(url);
+    const api = new Api(url, this.saleDefaults);
     this.defer(() => api.close());
     return Object.assign(program, { api });
   }

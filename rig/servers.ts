@@ -6,7 +6,7 @@ import { freePort } from '../src/cli/local/free-port.ts';
 import { startPostgres } from '../src/cli/local/postgres.ts';
 import { startRedis } from '../src/cli/local/redis.ts';
 import type { LocalServer } from '../src/cli/local/server.ts';
-import { createRedis } from '../src/lib/redis.ts';
+import { createRedis } from '../src/lib/redis-client.ts';
 import { childrenOf, isAlive } from './usage.ts';
 
 export const PASSWORD = 'password-for-loopback-only';

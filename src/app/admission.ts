@@ -3,15 +3,17 @@ import type { PackedReservation } from '../domain/message.ts';
 import type { OrderRequest, OrderStatus } from '../domain/order.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { MARK_EVERY_MS, markBusy } from '../gate/busy.ts';
+import { saleIdOf } from '../gate/placement.ts';
 import { type Application, reserve, timeOfEntry } from '../gate/reserve.ts';
 import { type Batcher, createBatcher } from '../lib/batcher.ts';
 import { OverloadedError, UnreachableError } from '../lib/errors.ts';
 import { report } from '../lib/log.ts';
+import { Borrowing } from './borrowing.ts';
 import { metrics } from './metrics.ts';
 import type { Publisher } from './publisher.ts';
 import type { Sales } from './sales.ts';
 import type { Stores } from './stores.ts';
-import { outcomeOf } from './verdicts.ts';
+import { Detour, outcomeOf } from './verdicts.ts';
 
 type Outcome = OrderStatus | Refusal;
 
@@ -24,7 +26,8 @@ const OUTCOME_UNKNOWN = new Refusal(
 export class Admission {
   /** For each sale, the connection on which it was last marked busy. */
   private readonly marked = new LRUCache<string, number>({ max: 10_000, ttl: MARK_EVERY_MS });
-  private readonly batcher: Batcher<string, Application, Outcome | Promise<Outcome>>;
+  private readonly batcher: Batcher<string, Application, Outcome | Detour | Promise<Outcome>>;
+  private readonly borrowing: Borrowing;
 
   constructor(
     private readonly stores: Stores,
@@ -38,33 +41,47 @@ export class Admission {
       batchSizeMax: 256,
       waitingMax: 20_000,
       deadlineMs: 2_000,
-      run: (saleId, applications) => this.admitBatch(saleId, applications),
+      run: (gateId, applications) => this.admitBatch(gateId, applications),
     });
+    this.borrowing = new Borrowing(stores, (saleId, application) => this.askGate(saleId, application));
   }
 
   /** Throws only if nothing was sent to the gate. */
   async admit(saleId: string, application: Application): Promise<Outcome> {
     if (this.publisher.blocked) throw new OverloadedError('the spool is full');
     try {
-      return await this.batcher(saleId, application);
+      const askedAt = performance.now();
+      const outcome = await this.askGate(saleId, application);
+      return outcome instanceof Detour ? await this.borrowing.follow(saleId, application, outcome, askedAt) : outcome;
     } catch (error) {
       if (error instanceof UnreachableError || error instanceof OverloadedError) throw error;
       return this.unknown(error);
     }
   }
 
+  private askGate(saleId: string, application: Application): Promise<Outcome | Detour> {
+    return this.batcher(this.stores.gate.gateIdOf(saleId, application.request.id), application) as Promise<
+      Outcome | Detour
+    >;
+  }
+
   /** Leaves publishing to promises in its answer, so that the next batch need not wait for the queue. */
-  private async admitBatch(saleId: string, applications: Application[]): Promise<(Outcome | Promise<Outcome>)[]> {
+  private async admitBatch(
+    gateId: string,
+    applications: Application[],
+  ): Promise<(Outcome | Detour | Promise<Outcome>)[]> {
+    const saleId = saleIdOf(gateId);
     const requests = applications.map(({ request }) => request);
     const { gate } = this.stores;
     metrics.batchSize.observe({ stage: 'gate' }, requests.length);
     if (this.marked.get(saleId) !== gate.connections) await this.mark(saleId);
-    const { answers, packed } = await reserve(gate, saleId, applications, this.queuedMax);
+    const { answers, packed } = await reserve(gate, gateId, applications, this.queuedMax);
 
     // A replay that is still queued is published too: its first publish may be what failed.
     const reservations: PackedReservation[] = [];
-    answers.forEach(([verdict, entry = ''], index) => {
-      if (verdict === 'queued') reservations.push({ reservedAt: timeOfEntry(entry), request: packed[index] as string });
+    answers.forEach(([verdict, about = ''], index) => {
+      if (verdict === 'misrouted') gate.shardsOf(saleId, Number(about));
+      if (verdict === 'queued') reservations.push({ reservedAt: timeOfEntry(about), request: packed[index] as string });
     });
     let published: Promise<Outcome> | undefined;
     let explained: Promise<Refusal> | undefined;

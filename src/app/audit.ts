@@ -1,7 +1,7 @@
 import { ledgerFindings } from '../domain/audit.ts';
 import { noSuchSale, Refusal } from '../domain/refusal.ts';
 import { type GateItem, type Sale, unitsLeft } from '../domain/sale.ts';
-import type { GateState } from '../gate/read.ts';
+import type { GateTotals } from '../gate/read-shards.ts';
 import { lockSales } from '../ledger/lock-sales.ts';
 import { readSale } from '../ledger/read-sales.ts';
 import { recount } from '../ledger/recount.ts';
@@ -15,7 +15,7 @@ export interface Audit {
   findings: string[];
 }
 
-function findingsAtGate(sale: Sale, gateState: GateState | null): string[] {
+function findingsAtGate(sale: Sale, gateState: GateTotals | null): string[] {
   if (sale.archived) return [];
   if (!gateState?.account || gateState.version < sale.version) return ['The gate is missing or still loading.'];
   return contradictions(gateState, sale);

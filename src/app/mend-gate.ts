@@ -2,7 +2,8 @@ import { LRUCache } from 'lru-cache';
 import { ledgerFindings } from '../domain/audit.ts';
 import { resetGate } from '../gate/apply.ts';
 import { recount } from '../ledger/recount.ts';
-import { catchUp, type Standing } from './catch-up.ts';
+import type { Standing } from './catch-up.ts';
+import { catchUpShards } from './catch-up-shards.ts';
 import { metrics } from './metrics.ts';
 import type { Stores } from './stores.ts';
 
@@ -12,21 +13,24 @@ const STEPS_MAX = 16;
 /** Sales whose ledger contradicts itself. A recount reads every order, so it is not repeated every second. */
 const unsound = new LRUCache<string, true>({ max: 1_000, ttl: 60_000 });
 
-/** Catches a gate up, and starts it afresh if it contradicts the ledger. Its queued orders are kept. */
-export async function mendGate({ gate, ledger, log }: Stores, saleId: string): Promise<Standing> {
-  const standing = await catchUp(gate, ledger.db, saleId, STEPS_MAX);
+/** Catches a sale's gates up, and starts afresh those that contradict the ledger. Their queued orders are kept. */
+export async function mendGate({ gate, ledger, log }: Stores, saleId: string, shardCount?: number): Promise<Standing> {
+  const shards = gate.shardsOf(saleId, shardCount);
+  const standing = await catchUpShards(gate, ledger.db, shards, STEPS_MAX);
   if (standing.is !== 'diverged' || unsound.has(saleId)) return standing;
   metrics.divergences.inc();
 
-  const { gateState, sale, findings } = standing;
+  const { gates, sale, findings } = standing;
   // A gate is rebuilt from the order rows. If the ledger's counters disagree with those, it would only diverge again.
-  const faults = gateState.version === sale.version ? ledgerFindings(await recount(ledger.db, saleId)) : [];
+  const faults = gates.every(({ version }) => version === sale.version)
+    ? ledgerFindings(await recount(ledger.db, saleId))
+    : [];
   if (faults.length > 0) {
     unsound.set(saleId, true);
     log.error({ saleId, findings: faults }, "the ledger's counters disagree with its order rows");
     return standing;
   }
   log.warn({ saleId, findings }, 'rebuilding a gate that contradicts the ledger');
-  await resetGate(gate, saleId, gateState);
-  return catchUp(gate, ledger.db, saleId, STEPS_MAX);
+  await Promise.all(gates.map((seen) => resetGate(gate, seen.gateId, seen)));
+  return catchUpShards(gate, ledger.db, shards, STEPS_MAX);
 }

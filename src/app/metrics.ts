@@ -21,8 +21,18 @@ export const metrics = {
     labelNames: ['stage'],
     buckets: exponentialBuckets(1, 4, 7),
   }),
-  storeUp: new Gauge({ name: 'rushgate_store_up', help: 'Whether the last probe passed', labelNames: ['store'] }),
-  spoolBytes: new Gauge({ name: 'rushgate_spool_bytes', help: 'Messages on disk that wait to be replayed or settled' }),
+  storeUp: new Gauge({
+    name: 'rushgate_store_up',
+    help: 'Whether the last probe passed',
+    labelNames: ['store'],
+    aggregator: 'min',
+  }),
+  spoolBytes: new Gauge({
+    name: 'rushgate_spool_bytes',
+    help: 'Messages on disk that wait to be replayed or settled',
+    // Every worker sees the whole folder.
+    aggregator: 'max',
+  }),
   spoolDamaged: new Counter({ name: 'rushgate_spool_damaged_total', help: 'Spool records that failed their checksum' }),
   orderChanges: new Counter({
     name: 'rushgate_order_changes_total',

@@ -1,6 +1,6 @@
 import type { Sale } from '../domain/sale.ts';
 import type { Gate } from '../gate/connect.ts';
-import { type GateState, readGate } from '../gate/read.ts';
+import { type GateTotals, readShards } from '../gate/read-shards.ts';
 import type { Db } from '../ledger/connect.ts';
 import { catchUp } from './catch-up.ts';
 
@@ -13,9 +13,9 @@ export async function readGateUnderLock(
   db: Db,
   sale: Sale,
   subjects: readonly string[] = [],
-): Promise<GateState | null> {
-  const gateState = await readGate(gate, sale.id, subjects);
+): Promise<GateTotals | null> {
+  const gateState = await readShards(gate, sale.id, subjects);
   if (!gateState?.account || gateState.version >= sale.version) return gateState;
-  await catchUp(gate, db, sale.id, STEPS_MAX);
-  return readGate(gate, sale.id, subjects);
+  for (const shard of gate.shardsOf(sale.id)) await catchUp(gate, db, shard, STEPS_MAX);
+  return readShards(gate, sale.id, subjects);
 }

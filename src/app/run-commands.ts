@@ -9,6 +9,7 @@ import { groupBy } from '../lib/collections.ts';
 import { StoreError } from '../lib/errors.ts';
 import { report } from '../lib/log.ts';
 import { catchUp } from './catch-up.ts';
+import { catchUpShards } from './catch-up-shards.ts';
 import { metrics } from './metrics.ts';
 import { readGateUnderLock } from './read-gate-under-lock.ts';
 import type { Stores } from './stores.ts';
@@ -44,7 +45,13 @@ async function tellGate({ gate, ledger }: Stores, { sale, books, orders, bans, r
     bans: [...bans.values()],
     withRules: revised,
   };
-  if (sale.archived || !(await apply(gate, step))) await catchUp(gate, ledger.db, sale.id, STEPS_MAX);
+  const shards = gate.shardsOf(sale.id, sale.terms.shards);
+  if (sale.archived) return void (await catchUpShards(gate, ledger.db, shards, STEPS_MAX));
+  await Promise.all(
+    shards.map(async (shard) => (await apply(gate, shard, step)) || catchUp(gate, ledger.db, shard, STEPS_MAX)),
+  );
+  // A late payment or a stock cut may have overdrawn one shard, while another would sell the same units.
+  if (books.queued && shards.length > 1) await catchUpShards(gate, ledger.db, shards, STEPS_MAX);
 }
 
 function countChanges(drafts: readonly Draft[]): void {

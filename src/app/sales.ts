@@ -4,7 +4,8 @@ import { checkTerms, checkWorth, type NewSale, type Sale } from '../domain/sale.
 import { type Showcase, showcaseOf } from '../domain/views.ts';
 import { resetGate } from '../gate/apply.ts';
 import { markBusy } from '../gate/busy.ts';
-import { type GateState, readGate } from '../gate/read.ts';
+import { readGate } from '../gate/read.ts';
+import { type GateTotals, readShards } from '../gate/read-shards.ts';
 import { recordAction } from '../ledger/actions.ts';
 import { insertSale } from '../ledger/create-sale.ts';
 import type { Page, PageRequest } from '../ledger/page.ts';
@@ -23,7 +24,7 @@ export interface Shown {
 
 const BOUNDS = { batchSizeMax: 1_000, waitingMax: 20_000, deadlineMs: 1_500 };
 
-function fromGate(id: string, gateState: GateState | null): Shown | null {
+function fromGate(id: string, gateState: GateTotals | null): Shown | null {
   if (!gateState?.account) return null;
   const { terms, items, remaining } = gateState.account;
   return { showcase: { id, terms, items, remaining, archived: false }, now: gateState.now };
@@ -45,7 +46,7 @@ export class Sales {
       name: 'the gate',
       ...BOUNDS,
       async run(id: string, askers: null[]): Promise<(Shown | null)[]> {
-        const shown = fromGate(id, await readGate(gate, id));
+        const shown = fromGate(id, await readShards(gate, id));
         return askers.map(() => shown);
       },
     });
@@ -68,7 +69,7 @@ export class Sales {
       return new Refusal('sale_exists', `There is already a sale "${sale.id}".`);
     }
     // The sale exists now, whatever Redis does. If this fails, the reconciler opens the gate.
-    await mendGate(this.stores, sale.id).catch((error: unknown) =>
+    await mendGate(this.stores, sale.id, sale.terms.shards).catch((error: unknown) =>
       report(this.stores.log, 'opening a gate failed', error),
     );
     return null;
@@ -86,6 +87,8 @@ export class Sales {
     try {
       const sale = await this.askLedger(null, id);
       if (!sale) return noSuchSale(id);
+      // The gate that tells of the other shards may be the missing one.
+      this.stores.gate.shardsOf(id, sale.terms.shards);
       return sale.archived ? ENDED : SALE_LOADING;
     } catch (error) {
       if (!isOutage(error)) throw error;
@@ -124,7 +127,8 @@ export class Sales {
     if (sale.archived) return new Refusal('wrong_state', 'The sale is archived and has no gate.');
     await markBusy(gate, id);
     await recordAction(ledger.db, id, { kind: 'rebuild', detail: {} });
-    await resetGate(gate, id, await readGate(gate, id));
+    for (const { gateId } of gate.shardsOf(id, sale.terms.shards))
+      await resetGate(gate, gateId, await readGate(gate, gateId));
     await mendGate(this.stores, id);
     return null;
   }

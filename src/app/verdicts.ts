@@ -34,9 +34,22 @@ function soldOut(what: string, mayReturn: boolean): Refusal {
 const SOLD_OUT = soldOut('', false);
 const ALL_HELD = soldOut('', true);
 
+/** A shard's answer that decides nothing yet. */
+export class Detour {
+  /** `shortAt` is the shard's version if it has too few units, and null if the order belongs to another shard. */
+  constructor(readonly shortAt: number | null) {}
+}
+
 /** Puts the gate's answer in words. */
-export function outcomeOf([verdict, about]: Answer, { lines }: OrderRequest): OrderStatus | Refusal | 'not_loaded' {
+export function outcomeOf(
+  [verdict, about]: Answer,
+  { lines }: OrderRequest,
+): OrderStatus | Refusal | Detour | 'not_loaded' {
   switch (verdict) {
+    case 'misrouted':
+      return new Detour(null);
+    case 'short':
+      return new Detour(Number(about));
     case 'sold_out':
     case 'all_held':
       if (lines.length > 1) return soldOut(` of "${lines[Number(about)]?.sku}"`, verdict === 'all_held');

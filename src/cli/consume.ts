@@ -26,7 +26,7 @@ export async function consume(lifetime: Lifetime, settings: ConsumeSettings, log
 
   let metricsUrl: string | undefined;
   if (settings.RUSHGATE_METRICS_PORT !== undefined) {
-    const probes = probeRoutes(() => ({ ready: health.away.size === 0, away: [...health.away] }));
+    const probes = probeRoutes({ readiness: () => ({ ready: health.away.size === 0, away: [...health.away] }) });
     const listener = await listen(probes.fetch, settings.HOST, settings.RUSHGATE_METRICS_PORT);
     lifetime.defer(listener.stop);
     metricsUrl = listener.url;

@@ -1,8 +1,10 @@
 #!/usr/bin/env node
+import cluster from 'node:cluster';
 import { Command } from 'commander';
 import { SetupError } from '../lib/errors.ts';
 import { createLog } from '../lib/log.ts';
 import { VERSION } from '../lib/version.ts';
+import { wholeNumber } from './arguments.ts';
 import { type Environment, readEnvironment } from './environment.ts';
 import { Lifetime } from './lifetime.ts';
 import { consumeSettings, migrateSettings, readSettings, serveSettings, unknownSettings } from './settings.ts';
@@ -40,11 +42,15 @@ program
 program
   .command('serve')
   .description('run the HTTP service')
-  .action(() =>
+  .option('--workers <n>', 'processes that share the port, one for each core', wholeNumber(1, 256), 1)
+  .action(({ workers }: { workers: number }) =>
     runUntilStopped(async (lifetime, environment) => {
       const settings = readSettings(serveSettings, environment);
+      const log = createLog(settings.RUSHGATE_LOG_LEVEL);
+      const { joinCrew, startWorkers } = await import('./workers.ts');
+      if (workers > 1 && cluster.isPrimary) return startWorkers(lifetime, workers, log);
       const { serve } = await import('./serve.ts');
-      return serve(lifetime, settings, createLog(settings.RUSHGATE_LOG_LEVEL));
+      return serve(lifetime, settings, log, { crew: workers > 1 ? joinCrew(workers) : undefined });
     }),
   );
 

@@ -14,6 +14,7 @@ import { Spool } from '../spool/spool.ts';
 import type { Lifetime } from './lifetime.ts';
 import { openStores } from './open-stores.ts';
 import type { ServeSettings } from './settings.ts';
+import type { Crew } from './workers.ts';
 
 const JWKS_EVERY_MS = 60_000;
 
@@ -32,11 +33,16 @@ function openGuard(lifetime: Lifetime, settings: ServeSettings, log: Log): Guard
 }
 
 /** Starts the front door, and returns its URL. */
-export async function serve(lifetime: Lifetime, settings: ServeSettings, log: Log): Promise<string> {
+export async function serve(
+  lifetime: Lifetime,
+  settings: ServeSettings,
+  log: Log,
+  { crew }: { crew?: Crew } = {},
+): Promise<string> {
   const stores = await openStores(lifetime, settings, log);
   const signals = new SettledSignals(settings.REDIS_URL, log);
   lifetime.defer(() => signals.close());
-  const spool = new Spool(settings.RUSHGATE_SPOOL_DIR, settings.RUSHGATE_SPOOL_BYTES_MAX);
+  const spool = new Spool(settings.RUSHGATE_SPOOL_DIR, settings.RUSHGATE_SPOOL_BYTES_MAX, crew?.share);
   lifetime.defer(() => spool.close());
   const health = new Health(stores, spool);
   lifetime.defer((await health.start(lifetime.fail)).stop);
@@ -58,7 +64,7 @@ export async function serve(lifetime: Lifetime, settings: ServeSettings, log: Lo
     corsOrigins: settings.RUSHGATE_CORS_ORIGINS,
     closing: lifetime.signal,
   };
-  const app = createApp(service, readiness);
+  const app = createApp(service, { readiness, readMetrics: crew?.readMetrics });
   const { url, stop } = await listen(app.fetch, settings.HOST, settings.PORT);
   lifetime.defer(stop);
   log.info({ url }, 'serving');

@@ -65,7 +65,7 @@ export const migrateSettings = z.object({
   RUSHGATE_LOG_LEVEL: word(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
 });
 
-const REDIS_SCHEMES = ['redis', 'rediss', 'redis+sentinel', 'rediss+sentinel'];
+const REDIS_SCHEMES = ['redis', 'rediss', 'redis+sentinel', 'rediss+sentinel', 'redis+cluster', 'rediss+cluster'];
 
 function storeUrl(...schemes: string[]): z.ZodString {
   return url(...schemes)

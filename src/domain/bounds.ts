@@ -18,3 +18,5 @@ export const RATE_MAX = 10_000_000;
 export const WINDOW_SECONDS_MAX = 7 * 24 * 3_600;
 /** Twice this is inside the range that `crypto.randomInt` draws from. */
 export const PACKET_AMOUNT_MAX = 100_000_000_000_000;
+/** Every commit is told to every shard. */
+export const SHARDS_MAX = 64;

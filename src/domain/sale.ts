@@ -46,6 +46,8 @@ export interface Terms {
   autoBan: AutoBan | null;
   challenge: boolean;
   packet: Packet | null;
+  /** How many gates share the stock. It never changes, since it decides where each order is. */
+  shards: number;
 }
 
 export const DEFAULT_TERMS: Omit<Terms, 'currency'> = {
@@ -60,6 +62,7 @@ export const DEFAULT_TERMS: Omit<Terms, 'currency'> = {
   autoBan: null,
   challenge: false,
   packet: null,
+  shards: 1,
 };
 
 export interface NewItem {

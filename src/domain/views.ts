@@ -54,6 +54,7 @@ export const saleView = z
     limits: z.object({ perBuyer: z.int(), perAddress: z.int(), perPhone: z.int() }).partial(),
     packet: z.object({ amount: z.int(), shares: z.int(), split: z.enum(SPLITS), remaining: z.int() }).nullable(),
     phoneCountry: z.string().nullable(),
+    shards: z.int(),
     challenge: z.boolean().describe('Whether an order needs a pass'),
     rateLimits: z
       .array(

@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Ban } from '../domain/ban.ts';
 import type { OrderRecord } from '../domain/order.ts';
 import type { Sale } from '../domain/sale.ts';
+import { shardOfOrder, shareOf } from '../domain/shards.ts';
 import { GATE_FORMAT, type Gate, SETTLED_CHANNEL } from './connect.ts';
+import type { Shard } from './placement.ts';
 import type { GateState } from './read.ts';
 import { encodeRecord } from './record.ts';
 
@@ -23,11 +25,18 @@ export interface Step {
 /** False if the gate is missing or not at `from`. */
 export async function apply(
   gate: Gate,
-  { sale, from, to, orders, bans, withRules, openAs = '' }: Step,
+  { gateId, index, count }: Shard,
+  { sale, from, to, orders: all, bans, withRules, openAs = '' }: Step,
 ): Promise<boolean> {
+  const orders = count === 1 ? all : all.filter(({ id }) => shardOfOrder(id, count) === index);
   const positions = new Map(sale.items.map(({ sku }, position) => [sku, position]));
   const rules = withRules
-    ? [JSON.stringify(sale.terms), JSON.stringify(sale.items.map(({ sku, price, stock }) => ({ sku, price, stock })))]
+    ? [
+        JSON.stringify(sale.terms),
+        JSON.stringify(
+          sale.items.map(({ sku, price, stock }) => ({ sku, price, stock: shareOf(stock, index, count) })),
+        ),
+      ]
     : ['', ''];
   const ids = JSON.stringify(orders.map((order) => order.id));
   const records = JSON.stringify(orders.map((order) => encodeRecord(order, positions)));
@@ -40,17 +49,18 @@ export async function apply(
     ids,
     records,
     sale.remaining,
+    index,
     ...bans.flatMap(({ until, target }) => [until, target]),
   ];
-  return (await gate.runOnSale('apply', sale.id, args)) === 1;
+  return (await gate.runOnGate('apply', gateId, args)) === 1;
 }
 
-/** Empties and closes the gate, keeping its queued orders. Does nothing if it is no longer the one that was `seen`. */
-export async function resetGate(gate: Gate, saleId: string, seen: GateState | null): Promise<void> {
-  await gate.runOnSale('reset', saleId, [GATE_FORMAT, randomUUID(), seen?.loadId ?? '']);
+/** Empties and closes the gate, keeping its queued orders and its loans. Does nothing if it is no longer the one that was `seen`. */
+export async function resetGate(gate: Gate, gateId: string, seen: GateState | null): Promise<void> {
+  await gate.runOnGate('reset', gateId, [GATE_FORMAT, randomUUID(), seen?.loadId ?? '']);
 }
 
 /** False if the gate has changed since it was `seen`. */
-export async function dropGate(gate: Gate, saleId: string, seen: GateState): Promise<boolean> {
-  return (await gate.runOnSale('drop', saleId, [seen.loadId, seen.version])) === 1;
+export async function dropGate(gate: Gate, gateId: string, seen: GateState): Promise<boolean> {
+  return (await gate.runOnGate('drop', gateId, [seen.loadId, seen.version])) === 1;
 }

@@ -1,10 +1,8 @@
 // The busy list names the sales that may have queued orders or a missing gate, so the consumers can leave idle sales
 // alone. A front door marks a sale before it reserves. Marks are counts, not times: no two clocks are compared.
-import { randomUUID } from 'node:crypto';
 import type { Gate } from './connect.ts';
 
 const BUSY = 'rushgate:busy';
-const EPOCH = 'rushgate:epoch';
 
 /** A front door marks a sale in use at least this often. */
 export const MARK_EVERY_MS = 2_000;
@@ -20,14 +18,4 @@ export async function readBusy(gate: Gate): Promise<Map<string, string>> {
 
 export async function clearBusy(gate: Gate, marks: readonly [saleId: string, mark: string][]): Promise<void> {
   if (marks.length > 0) await gate.run('clear-busy', [BUSY, ...marks.flat()]);
-}
-
-/** Changes whenever Redis may have lost data: it was flushed, or the connection is new. */
-export async function readEpoch(gate: Gate): Promise<string> {
-  let epoch = await gate.call((client) => client.get(EPOCH));
-  if (epoch === null) {
-    const fresh = randomUUID();
-    epoch = (await gate.call((client) => client.set(EPOCH, fresh, 'NX', 'GET'))) ?? fresh;
-  }
-  return `${gate.connections} ${epoch}`;
 }

@@ -10,13 +10,15 @@ export async function gateTime(gate: Gate): Promise<number> {
   return Number(seconds) * 1_000 + Math.floor(Number(microseconds) / 1_000);
 }
 
-/** The unsettled reservations that were made by `until`, oldest first, a page at a time. */
+/** A sale's unsettled reservations that were made by `until`, a page at a time. */
 export async function* readOutbox(gate: Gate, saleId: string, until: number): AsyncGenerator<PackedReservation[]> {
-  for (let from = '-'; ; ) {
-    const entries = await gate.call((client) => client.xrange(keyOf(saleId, 'outbox'), from, until, 'COUNT', PAGE));
-    const last = entries.at(-1);
-    if (!last) return;
-    yield entries.map(([entry, fields]) => ({ reservedAt: timeOfEntry(entry), request: fields[3] as string }));
-    from = `(${last[0]}`;
+  for (const { gateId } of gate.shardsOf(saleId)) {
+    for (let from = '-'; ; ) {
+      const entries = await gate.call((client) => client.xrange(keyOf(gateId, 'outbox'), from, until, 'COUNT', PAGE));
+      const last = entries.at(-1);
+      if (!last) break;
+      yield entries.map(([entry, fields]) => ({ reservedAt: timeOfEntry(entry), request: fields[3] as string }));
+      from = `(${last[0]}`;
+    }
   }
 }

@@ -1,15 +1,20 @@
 import type { GateAccount } from '../domain/audit.ts';
 import type { GateItem, NewItem } from '../domain/sale.ts';
+import type { Loan } from '../domain/shards.ts';
 import { StoreError } from '../lib/errors.ts';
 import { GATE_FORMAT, type Gate } from './connect.ts';
 import { timeOfEntry } from './reserve.ts';
 
 export interface GateState {
+  gateId: string;
   /** Random, and new each time the gate starts from empty. */
   loadId: string;
   version: number;
   /** Null until the gate has caught up and opened. */
   account: GateAccount | null;
+  /** As far as it has loaded them. */
+  items: GateItem[];
+  loans: Loan[];
   /** Redis's clock, which is the one that opens and ends a sale. */
   now: number;
   queuedOrders: number;
@@ -25,7 +30,22 @@ type Reply = [
   queued: number,
   oldest: string,
   tallies: (string | null)[],
+  loans: string[],
 ];
+
+function fieldsOf(hash: readonly string[]): Map<string, string> {
+  const fields = new Map<string, string>();
+  for (let index = 0; index < hash.length; index += 2) fields.set(hash[index] as string, hash[index + 1] as string);
+  return fields;
+}
+
+/** loans.lua has the form. */
+function loansOf(fields: ReadonlyMap<string, string>): Loan[] {
+  return [...fields].flatMap(([name, units]) => {
+    const [from = 0, to = 0, position] = name.split(' ').map(Number);
+    return position === undefined ? [] : [{ from, to, position, units: Number(units) }];
+  });
+}
 
 function itemsOf(fields: ReadonlyMap<string, string>): GateItem[] {
   return (JSON.parse(fields.get('items') ?? '[]') as NewItem[]).map((item, position) => {
@@ -46,26 +66,32 @@ function itemsOf(fields: ReadonlyMap<string, string>): GateItem[] {
 /** Null if the gate is missing. */
 export async function readGate(
   gate: Gate,
-  saleId: string,
+  gateId: string,
   subjects: readonly string[] = [],
 ): Promise<GateState | null> {
-  const [now, state, records, queuedOrders, oldest, tallies] = await gate.runOnSale<Reply>('read', saleId, subjects);
-  const fields = new Map<string, string>();
-  for (let index = 0; index < state.length; index += 2) fields.set(state[index] as string, state[index + 1] as string);
-
+  const [now, state, records, queuedOrders, oldest, tallies, loans] = await gate.runOnGate<Reply>(
+    'read',
+    gateId,
+    subjects,
+  );
+  const fields = fieldsOf(state);
   const loadId = fields.get('loadId');
   if (loadId === undefined) return null;
   if (Number(fields.get('format')) !== GATE_FORMAT) {
-    throw new StoreError('redis', `the gate of ${saleId} has format ${fields.get('format')}: upgrade this process`);
+    throw new StoreError('redis', `the gate of ${gateId} has format ${fields.get('format')}: upgrade this process`);
   }
   const terms = fields.has('open') ? fields.get('terms') : undefined;
+  const items = itemsOf(fields);
   return {
+    gateId,
     loadId,
+    items,
+    loans: loansOf(fieldsOf(loans)),
     version: Number(fields.get('version')),
     account: terms
       ? {
           terms: JSON.parse(terms),
-          items: itemsOf(fields),
+          items,
           remaining: Number(fields.get('remaining')),
           settledOrders: records - queuedOrders,
           queuedOrders,

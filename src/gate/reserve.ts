@@ -5,6 +5,8 @@ import type { Gate } from './connect.ts';
 export type Verdict =
   | OrderStatus
   | 'key_reused'
+  | 'misrouted'
+  | 'short'
   | 'not_loaded'
   | 'items_required'
   | 'unknown_sku'
@@ -34,20 +36,22 @@ export interface Application {
   ip: string | null;
   /** Whether it has a valid pass. */
   passed: boolean;
+  /** A second try after borrowing, which must not count against the rate limits again. */
+  screened?: true;
 }
 
 /** Also returns each request as the outbox has it. */
 export async function reserve(
   gate: Gate,
-  saleId: string,
+  gateId: string,
   applications: readonly Application[],
   queuedMax: number,
 ): Promise<{ answers: Answer[]; packed: string[] }> {
   const requests = applications.map(({ request }) => request);
   const packed = requests.map(packRequest);
-  const reply = await gate.runOnSale<string>('reserve', saleId, [
+  const reply = await gate.runOnGate<string>('reserve', gateId, [
     queuedMax,
-    applications.map(({ ip, passed }) => `${passed ? 1 : 0}${ip ?? ''}`).join(),
+    applications.map(({ ip, passed, screened }) => `${screened ? 2 : Number(passed)}${ip ?? ''}`).join(),
     ...requests.map(({ id }) => id),
     ...requests.map(({ requestHash }) => requestHash),
     ...requests.map(({ subjects }) => subjects.join()),

@@ -1,18 +1,22 @@
-import { type Log, report } from '../lib/log.ts';
+import { every, type Running } from '../lib/every.ts';
+import type { Log } from '../lib/log.ts';
 import { RedisLink } from '../lib/redis.ts';
 import { SETTLED_CHANNEL } from './connect.ts';
+
+const SUBSCRIBE_EVERY_MS = 1_000;
 
 /** Wakes those who wait for an order to leave the queue. A signal can be lost, so callers also look again. */
 export class SettledSignals {
   private readonly link: RedisLink;
+  private readonly subscribing: Running;
   private readonly listeners = new Map<string, Set<() => void>>();
 
   constructor(url: string, log: Log) {
     this.link = new RedisLink('redis', url, log);
-    this.link.client.on('ready', () => {
-      this.link
-        .call((client) => client.subscribe(SETTLED_CHANNEL))
-        .catch((error: unknown) => report(log, 'subscribing failed', error));
+    // Again and again, which also shows when the connection has gone silent.
+    this.subscribing = every(SUBSCRIBE_EVERY_MS, 'subscribing', log, async () => {
+      await this.link.attempted;
+      await this.link.call((client) => client.subscribe(SETTLED_CHANNEL));
     });
     this.link.client.on('message', (_channel: string, ids: string) => {
       if (this.listeners.size === 0) return;
@@ -30,7 +34,8 @@ export class SettledSignals {
     };
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    await this.subscribing.stop();
     this.link.close();
   }
 }

@@ -4,7 +4,7 @@ import { Refusal } from '../domain/refusal.ts';
 import { report } from '../lib/log.ts';
 import { allowOrigins } from './cors.ts';
 import { dispatch, type Service } from './dispatch.ts';
-import { probeRoutes, type Readiness } from './probes.ts';
+import { type Probes, probeRoutes } from './probes.ts';
 import { problemResponse, refusalOfError } from './problems.ts';
 import type { Route } from './route.ts';
 import { banRoutes } from './routes/bans.ts';
@@ -33,7 +33,7 @@ export const ROUTES: readonly Route[] = [
 
 const NO_SUCH_ROUTE = new Refusal('not_found', 'There is no such route. /openapi.json lists them.');
 
-export function createApp(service: Service, readiness: () => Readiness): Hono<{ Bindings: HttpBindings }> {
+export function createApp(service: Service, probes: Probes): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>({ strict: false });
   if (service.corsOrigins.length > 0) app.use('/v1/*', allowOrigins(service.corsOrigins));
   for (const route of ROUTES) app.on(route.method, route.path.replace(/{(\w+)}/g, ':$1'), dispatch(route, service));
@@ -43,7 +43,7 @@ export function createApp(service: Service, readiness: () => Readiness): Hono<{ 
       openApi ??= import('./openapi.ts').then(({ openApiOf }) => JSON.stringify(openApiOf(ROUTES)));
       return context.body(await openApi, 200, { 'content-type': 'application/json' });
     })
-    .route('/', probeRoutes(readiness))
+    .route('/', probeRoutes(probes))
     .notFound(() => problemResponse(NO_SUCH_ROUTE))
     .onError((error) => {
       report(service.door.stores.log, 'a request failed', error);

@@ -7,8 +7,14 @@ export interface Readiness {
   away: Store[];
 }
 
+export interface Probes {
+  readiness(): Readiness;
+  /** In place of this process's own. */
+  readMetrics?(): Promise<string>;
+}
+
 /** The routes that both processes serve. They need no key, and ask no store. */
-export function probeRoutes(readiness: () => Readiness): Hono {
+export function probeRoutes({ readiness, readMetrics = (): Promise<string> => register.metrics() }: Probes): Hono {
   return new Hono()
     .get('/healthz', (context) => context.json({ alive: true }))
     .get('/readyz', (context) => {
@@ -16,6 +22,6 @@ export function probeRoutes(readiness: () => Readiness): Hono {
       return context.json(state, state.ready ? 200 : 503);
     })
     .get('/metrics', async (context) =>
-      context.text(await register.metrics(), 200, { 'content-type': register.contentType }),
+      context.text(await readMetrics(), 200, { 'content-type': register.contentType }),
     );
 }

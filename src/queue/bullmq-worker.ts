@@ -2,12 +2,11 @@
 // hand: it takes all waiting jobs at once, and on any failure throws everything away so that the caller starts afresh.
 import { randomUUID } from 'node:crypto';
 import { type Job, type JobJson, Worker } from 'bullmq';
-import type { Redis } from 'ioredis';
 import { within } from '../lib/deadline.ts';
 import { isOutage, messageOf, StoreError } from '../lib/errors.ts';
 import { pause } from '../lib/every.ts';
 import type { Log } from '../lib/log.ts';
-import { createRedis } from '../lib/redis.ts';
+import { createRedis, type RedisClient } from '../lib/redis-client.ts';
 import { DELIVERY_LENGTH_MAX, type Handler } from './queue.ts';
 
 export type JobData = string[];
@@ -87,7 +86,12 @@ export async function workPartition(shift: Shift): Promise<void> {
   }
 }
 
-async function work(shift: Shift, connection: Redis, token: string, holdLease: () => Promise<boolean>): Promise<void> {
+async function work(
+  shift: Shift,
+  connection: RedisClient,
+  token: string,
+  holdLease: () => Promise<boolean>,
+): Promise<void> {
   const { partition, handle, stopping, log } = shift;
   const worker = new TolerantWorker(queueNameOf(partition), null, {
     connection,

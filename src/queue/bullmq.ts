@@ -1,9 +1,9 @@
 import { Queue as BullQueue } from 'bullmq';
-import type { Redis } from 'ioredis';
 import { chunk } from '../lib/collections.ts';
 import { every, type Running, together } from '../lib/every.ts';
 import type { Log } from '../lib/log.ts';
 import { RedisLink } from '../lib/redis.ts';
+import type { RedisClient } from '../lib/redis-client.ts';
 import { type JobData, queueNameOf, workPartition } from './bullmq-worker.ts';
 import { DELIVERY_LENGTH_MAX, type Envelope, type Handler, type Queue } from './queue.ts';
 
@@ -71,7 +71,7 @@ export class BullmqQueue implements Queue {
     });
   }
 
-  private open(partition: number, connection: Redis): BullQueue<JobData> {
+  private open(partition: number, connection: RedisClient): BullQueue<JobData> {
     // Nothing reads BullMQ's event stream.
     const queue = new BullQueue<JobData>(queueNameOf(partition), { connection, streams: { events: { maxLen: 10 } } });
     queue.on('error', (error: Error) => this.log.debug({ cause: error.message }, 'the link to the queue failed'));

@@ -1,7 +1,7 @@
 // A segment is `.open` while a process appends to it, and `.sealed` once it is ready for replay by any process.
 // Anyone may seal a segment by renaming it. Its owner checks the name after each sync and, if it is gone, writes the
 // batch again elsewhere. So no locks are needed, nor any guess at whether an owner is alive.
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { access, type FileHandle, mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -14,6 +14,12 @@ const SEALED = `.v${SPOOL_FORMAT}.sealed`;
 const SEGMENT_BYTES_MAX = 1_000_000;
 /** A live owner seals its own segments sooner than this. */
 const ABANDONED_MS = 2_000;
+
+/** Workers have one folder, and each replays its own part of it. So none is orphaned when their number changes. */
+export interface Share {
+  index: number;
+  count: number;
+}
 
 interface OpenSegment {
   path: string;
@@ -48,6 +54,7 @@ export class Spool {
   constructor(
     private readonly folder: string,
     private readonly bytesMax: number,
+    private readonly share: Share = { index: 0, count: 1 },
   ) {}
 
   get full(): boolean {
@@ -64,7 +71,7 @@ export class Spool {
     });
   }
 
-  /** Seals this process's segment and any abandoned ones, and lists all that are sealed, oldest first. */
+  /** Seals this process's segment and any abandoned ones, and lists its share of the sealed, oldest first. */
   async sealed(): Promise<string[]> {
     await this.inTurn(() => this.sealOwn());
     return onDisk(async () => {
@@ -76,7 +83,7 @@ export class Spool {
         if (stats && name.endsWith(OPEN) && Math.abs(Date.now() - stats.mtimeMs) > ABANDONED_MS) await seal(path);
       }
       this.bytes = bytes;
-      return (await this.names()).filter((name) => name.endsWith(SEALED)).sort();
+      return (await this.names()).filter((name) => name.endsWith(SEALED) && this.replays(name)).sort();
     });
   }
 
@@ -108,6 +115,10 @@ export class Spool {
 
   close(): Promise<void> {
     return this.inTurn(() => this.sealOwn());
+  }
+
+  private replays(name: string): boolean {
+    return Number.parseInt(hash('sha1', name).slice(0, 6), 16) % this.share.count === this.share.index;
   }
 
   private async names(): Promise<string[]> {

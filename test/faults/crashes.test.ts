@@ -1,6 +1,5 @@
 import pMap from 'p-map';
 import { expect, test } from 'vitest';
-import { callRedis } from '../../rig/servers.ts';
 import { countOf, emptyWorld, expectBooks, outcomeOf, range } from '../support/world.ts';
 
 test('with the consumers stopped, a buyer who keeps clicking takes one unit, and a waiting poll sees it stored', async () => {
@@ -48,13 +47,14 @@ test('after kill -9 of the front door in mid-burst, resending the unanswered key
 
 test('a unit that was deducted and never published is stored by the relay, though nobody asks again', async () => {
   const world = await emptyWorld();
-  const gate = await world.proxy(world.redis.url);
+  const gate = await world.proxiedGate();
   const [door] = await Promise.all([
-    world.serve({ REDIS_URL: gate.url, QUEUE_URL: world.settings.QUEUE_URL ?? world.redis.url }),
+    world.serve({ REDIS_URL: gate.url, QUEUE_URL: world.settings.QUEUE_URL ?? world.settings.REDIS_URL }),
     world.consume(),
   ]);
   const sale = await door.api.createSale();
-  const [reply] = await Promise.all([sale.place('stranded'), gate.loseReplyTo(/stranded/)]);
+  const lost = Promise.race(gate.proxies.map((proxy) => proxy.loseReplyTo(/stranded/)));
+  const [reply] = await Promise.all([sale.place('stranded'), lost]);
   expect(reply).toMatchObject({ status: 503, body: { code: 'outcome_unknown' }, headers: { 'retry-after': '1' } });
   await expect.poll(() => sale.orders()).toMatchObject([{ buyerId: 'stranded', status: 'held' }]);
   await expectBooks(sale, { held: 1, available: 9 });
@@ -91,7 +91,7 @@ test('orders spooled while the queue is away survive kill -9 and a wiped gate', 
   expect(countOf(replies.map(outcomeOf))).toEqual({ 202: 7 });
 
   await door.end();
-  await callRedis(world.redis.url, 'FLUSHALL');
+  await world.wipeGate();
   await queue.heal();
   const [next] = await Promise.all([world.serve(), world.consume()]);
   await expectBooks(next.api.sale(sale.id), { held: 7, available: 3 });
@@ -106,7 +106,7 @@ test('after Redis is wiped the sale answers 503 until rebuilt, then sells only w
   await expectBooks(sale, { held: 6 });
 
   await consumer.end('SIGTERM');
-  await callRedis(world.redis.url, 'FLUSHALL');
+  await world.wipeGate();
   expect(outcomeOf(await sale.place('late'))).toBe('503 sale_loading');
   expect((await sale.read(sold[0].body.id)).body.status).toBe('held');
   expect((await sale.audit()).balanced).toBe(false);
@@ -128,7 +128,7 @@ test('a gate with more orders than one page is rebuilt whole, under a running co
   const sale = await door.api.createSale({ stock: 5_000 });
   await pMap(range(4_500), (buyer) => sale.place(`buyer-${buyer}`), { concurrency: 200 });
   await expectBooks(sale, { held: 4_500 });
-  await callRedis(world.redis.url, 'FLUSHALL');
+  await world.wipeGate();
   await expectBooks(sale, { held: 4_500, available: 500 });
   expect((await sale.buy('late')).status).toBe('held');
 });
@@ -159,13 +159,13 @@ test('while Redis is away orders get 503, and stored orders can still be read an
   const sale = await door.api.createSale();
   const order = await sale.buy('ann');
 
-  await world.redis.kill();
+  await Promise.all(world.gateServers.map((server) => server.kill()));
   await expect.poll(async () => outcomeOf(await sale.place('bo', {}, 'k'))).toBe('503 unavailable');
   expect((await sale.read(order.id)).body.status).toBe('held');
   expect((await sale.pay(order)).body.status).toBe('confirmed');
   expect(outcomeOf(await sale.adjustStock(-1))).toBe('503 unavailable');
 
-  await world.redis.start();
+  await Promise.all(world.gateServers.map((server) => server.start()));
   await expect.poll(async () => outcomeOf(await sale.place('bo', {}, 'k'))).toBe('202');
   await expectBooks(sale, { held: 1, confirmed: 1 });
 });

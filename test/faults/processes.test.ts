@@ -93,6 +93,7 @@ test.each([
   ['serve', { PORT: 'http' }, 'PORT: must be a whole number'],
   ['serve', { REDIS_URL: `redis://:${PASSWORD}#/@localhost` }, 'REDIS_URL: is not a URL'],
   ['consume', { RUSHGATE_WEBHOOK_URL: 'http://127.0.0.1:1' }, 'RUSHGATE_WEBHOOK_SECRET: is required'],
+  ['serve --workers 0', {}, 'must be a whole number from 1 to 256'],
   ['consume --partitions 4', {}, '--partitions takes numbers from 0 to 3'],
   ['migrate', { DATABASE_URL: 'localhost' }, 'DATABASE_URL: must begin with postgres://'],
 ])('"rushgate %s" refuses %j by name', async (command, settings, message) => {

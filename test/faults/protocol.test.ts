@@ -1,4 +1,5 @@
 // Each of these is a way in which the obvious protocol fails. They call the steps one at a time, to force the order.
+
 import { expect, test } from 'vitest';
 import { Reconciler } from '../../consumers/reconciler.ts';
 import { Writer } from '../../consumers/writer.ts';
@@ -9,10 +10,12 @@ import { runCommands } from '../../src/app/run-commands.ts';
 import { Sales } from '../../src/app/sales.ts';
 import { encodeMessage, packRequest } from '../../src/domain/message.ts';
 import { resetGate } from '../../src/gate/apply.ts';
+import { shardsOf } from '../../src/gate/placement.ts';
 import { readGate } from '../../src/gate/read.ts';
 import { placeOf, saleOf, verdictsOf } from '../support/model.ts';
 import { emptyWorld, range } from '../support/world.ts';
 
+const [ONLY_GATE] = shardsOf('sale', 1);
 const requestOf = (buyer: string, fields = {}) => ({ ...placeOf(buyer).reservation, ...fields });
 
 async function openSale(stock = 10) {
@@ -51,9 +54,9 @@ test('a page of changes may end in the middle of one transaction', async () => {
   await store(...range(2_500).map(String));
   await redis('FLUSHALL');
   // One step makes the gate, and one loads a page.
-  expect(await catchUp(stores.gate, stores.ledger.db, 'sale', 2)).toEqual({ is: 'behind' });
+  expect(await catchUp(stores.gate, stores.ledger.db, ONLY_GATE, 2)).toEqual({ is: 'behind' });
   expect(await verdictFor('new')).toBe('not_loaded');
-  expect(await catchUp(stores.gate, stores.ledger.db, 'sale', 2)).toEqual({ is: 'current' });
+  expect(await catchUp(stores.gate, stores.ledger.db, ONLY_GATE, 2)).toEqual({ is: 'current' });
   expect(await books()).toMatchObject({ findings: [], held: 2_500 });
 });
 
@@ -64,7 +67,7 @@ test('a catch-up that read the ledger before a wipe does not open the new gate, 
   const slow = await world.stores({ REDIS_URL: link.url });
   await emptyTheGate();
   const held = link.holdBack(/rushgate:settled/);
-  const stale = catchUp(slow.gate, slow.ledger.db, 'sale', 1);
+  const stale = catchUp(slow.gate, slow.ledger.db, ONLY_GATE, 1);
   const release = await held;
 
   await store('ann');
@@ -76,7 +79,7 @@ test('a catch-up that read the ledger before a wipe does not open the new gate, 
   expect(await verdictFor('bo')).toBe('not_loaded');
 
   // The gate is at the version that this commit starts from, so the commit's own step applies.
-  await catchUp(stores.gate, stores.ledger.db, 'sale', 1);
+  await catchUp(stores.gate, stores.ledger.db, ONLY_GATE, 1);
   await redis('HDEL', 'rushgate:{sale}:state', 'open');
   await store('cy');
   expect(await readGate(stores.gate, 'sale')).toMatchObject({ version: 3, account: null });

@@ -103,7 +103,15 @@ async function catchUp(gate: Gate, { sale, orders }: Model) {
   const { version: from, loadId } = await readGate(gate, sale.id);
   const changed = [...orders.values()].filter(({ version }) => version > from);
   expect(
-    await apply(gate, { sale, from, to: sale.version, orders: changed, bans: [], withRules: true, openAs: loadId }),
+    await apply(gate, gate.shardsOf(sale.id)[0], {
+      sale,
+      from,
+      to: sale.version,
+      orders: changed,
+      bans: [],
+      withRules: true,
+      openAs: loadId,
+    }),
   ).toBe(true);
 }
 

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { sourceOf } from '../../src/gate/connect.ts';
-import { createRedis } from '../../src/lib/redis.ts';
+import { createRedis } from '../../src/lib/redis-client.ts';
 import { range, World } from '../support/world.ts';
 
 const EPOCH = 1_800_000_000_000;

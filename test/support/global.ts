@@ -9,6 +9,7 @@ declare module 'vitest' {
   interface ProvidedContext {
     postgresUrl: string;
     kafka?: KafkaAddresses;
+    onCluster?: true;
   }
 }
 

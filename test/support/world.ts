@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, inject, onTestFailed, onTestFinished, vi }
 import type { Api, Reply, SaleApi } from '../../rig/api.ts';
 import { Deployment, type Listening } from '../../rig/deployment.ts';
 import type { Settings } from '../../rig/program.ts';
+import { callRedis } from '../../rig/servers.ts';
 import { sum } from '../../rig/usage.ts';
 import { openStores } from '../../src/cli/open-stores.ts';
 import { readSettings, storeSettings } from '../../src/cli/settings.ts';
@@ -45,6 +46,20 @@ export class World extends Deployment {
     return proxy;
   }
 
+  /** Puts each of the gate's servers behind a proxy. A cluster's nodes then send every client there. */
+  async proxiedGate() {
+    const proxies = await Promise.all(this.gateServers.map(({ url }) => this.proxy(url)));
+    for (const [index, node] of this.cluster?.nodes.entries() ?? []) {
+      await node.call('CONFIG', 'SET', 'cluster-announce-port', proxies[index].port);
+    }
+    await this.cluster?.allSay(['CLUSTER', 'NODES'], (text) => proxies.every(({ port }) => text.includes(`:${port}@`)));
+    return { url: this.cluster?.url ?? proxies[0].url, proxies };
+  }
+
+  wipeGate() {
+    return Promise.all(this.gateServers.map(({ url }) => callRedis(url, 'FLUSHALL')));
+  }
+
   /** The stores, for calling one step of the product at a time. */
   async stores(settings?: Settings) {
     const stores = await openStores(
@@ -56,10 +71,15 @@ export class World extends Deployment {
     return stores;
   }
 
-  /** On Kafka where the project provides it, in a topic of its own. */
-  override open(postgresUrl = inject('postgresUrl'), settings?: Settings) {
+  /** On Kafka where the project provides it, in a topic of its own. Or on a cluster, with every sale sharded. */
+  override async open(postgresUrl = inject('postgresUrl'), settings?: Settings) {
     const kafka = inject('kafka') && { QUEUE_URL: inject('kafka').url, RUSHGATE_KAFKA_TOPIC: randomUUID() };
-    return super.open(postgresUrl, { ...kafka, ...settings });
+    await super.open(postgresUrl, { ...kafka, ...settings });
+    if (inject('onCluster')) {
+      await this.useCluster();
+      this.saleDefaults.shards = 3;
+    }
+    return this;
   }
 
   logs() {

@@ -21,6 +21,7 @@ CREATE TABLE sales (
   auto_ban      jsonb,
   challenge     boolean NOT NULL,
   packet        jsonb,
+  shards        integer NOT NULL,
   remaining     bigint NOT NULL DEFAULT 0,
   end_announced boolean NOT NULL DEFAULT false,
   archived      boolean NOT NULL DEFAULT false,

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createRedis } from '../../lib/redis.ts';
+import { createRedis } from '../../lib/redis-client.ts';
 import { freePort } from './free-port.ts';
 import { majorVersionOf, obtain, type Program } from './programs.ts';
 import { type LocalServer, startServer } from './server.ts';

@@ -10,7 +10,7 @@ export type LimitsPatch = { [Name in keyof Limits]?: number | null };
 
 export interface Edit {
   kind: 'edit';
-  patch: Partial<Omit<Terms, 'currency' | 'holdSeconds' | 'phoneCountry' | 'packet' | 'limits'>> & {
+  patch: Partial<Omit<Terms, 'currency' | 'holdSeconds' | 'phoneCountry' | 'packet' | 'shards' | 'limits'>> & {
     limits?: LimitsPatch | null;
   };
 }

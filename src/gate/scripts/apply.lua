@@ -3,7 +3,7 @@
 -- It runs when Redis is out of memory too, because settling is what frees the outbox.
 -- ARGV: from, to, the load id to open the gate under (or ''), the channel for settled ids,
 --       terms and items as JSON (or '' if unchanged), the orders' ids and their records as two JSON arrays,
---       what remains of a packet, then each changed ban's end and target.
+--       what remains of a packet, which shard this is, then each changed ban's end and target.
 -- Returns 1, or 0 if the gate is missing or at another version.
 --@include common
 --@include count
@@ -40,6 +40,8 @@ end
 if termsJson ~= '' then
   local items = cjson.decode(itemsJson)
   set('terms', termsJson)
+  set('shard', ARGV[10])
+  set('shards', cjson.decode(termsJson).shards)
   set('items', itemsJson)
   for index, item in ipairs(items) do set('item:' .. item.sku, (index - 1) .. ' ' .. item.stock) end
   if #items == 1 then set('onlySku', items[1].sku) end
@@ -47,8 +49,8 @@ end
 if openAs == loadId then set('open', 1) end
 
 callWithAll('HSET', ORDERS, pairsToSet)
-for index = 10, #ARGV, 2 do redis.call('ZADD', BANS, ARGV[index], ARGV[index + 1]) end
-if #ARGV > 9 then redis.call('ZREMRANGEBYSCORE', BANS, '-inf', nowMs()) end
+for index = 11, #ARGV, 2 do redis.call('ZADD', BANS, ARGV[index], ARGV[index + 1]) end
+if #ARGV > 10 then redis.call('ZREMRANGEBYSCORE', BANS, '-inf', nowMs()) end
 callWithAll('XDEL', OUTBOX, settledEntries)
 saveCounts()
 callWithAll('HSET', STATE, state)

@@ -1,7 +1,7 @@
--- Put in front of every gate script. They all take one sale's keys, in this order.
-local STATE, ORDERS, TALLIES, OUTBOX, BANS, AUTO_BANS = unpack(KEYS, 1, 6)
+-- Put in front of every gate script. They all take one gate's keys, in this order.
+local STATE, ORDERS, TALLIES, OUTBOX, BANS, AUTO_BANS, LOANS = unpack(KEYS, 1, 7)
 -- `reserve` also takes two keys for each meter. Meter 0 counts strikes, and the rest are the rate limits.
-local METERS_AT = 7
+local METERS_AT = 8
 
 -- A record is `letter|request hash|lines|subjects|outbox entry`; record.ts writes the same form.
 -- Lines are `position:quantity,...`. Only a queued record has an outbox entry.

@@ -1,7 +1,8 @@
 #!lua flags=no-writes
 -- Tells what the gate knows of some orders.
 -- ARGV: order ids.
--- Returns { answers, terms, items }. An answer is 'unknown', 'settled', or { outbox entry, packed request }.
+-- Returns { answers, the sale's shards, terms, items }.
+-- An answer is 'unknown', 'settled', or { outbox entry, packed request }.
 -- Terms and items come only if an order is queued.
 --@include common
 
@@ -15,5 +16,5 @@ for index, record in ipairs(getAll(ORDERS, ARGV)) do
     anyQueued = true
   end
 end
-if not anyQueued then return { answers } end
-return { answers, unpack(redis.call('HMGET', STATE, 'terms', 'items')) }
+if not anyQueued then return { answers, redis.call('HGET', STATE, 'shards') } end
+return { answers, unpack(redis.call('HMGET', STATE, 'shards', 'terms', 'items')) }

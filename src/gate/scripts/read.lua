@@ -1,7 +1,7 @@
 #!lua flags=no-writes
 -- Reads a gate's rules and counters at one instant.
 -- ARGV: subjects whose tallies are wanted.
--- Returns { now, the state's fields and values, records, outbox entries, the oldest entry or '', tallies }.
+-- Returns { now, the state's fields and values, records, outbox entries, the oldest entry or '', tallies, loans }.
 --@include common
 
 local oldest = redis.call('XRANGE', OUTBOX, '-', '+', 'COUNT', 1)[1]
@@ -12,4 +12,5 @@ return {
   redis.call('XLEN', OUTBOX),
   oldest and oldest[1] or '',
   getAll(TALLIES, ARGV),
+  redis.call('HGETALL', LOANS),
 }

@@ -5,12 +5,13 @@
 --       In columns, because decoding each request would cost more than deciding it.
 -- Returns one answer per request, joined by commas. In order of precedence:
 --   queued <outbox entry> | <status> | key_reused      a known id
+--   misrouted <shards>                                 another shard's order
 --   not_loaded
 --   items_required | unknown_sku <line>
 --   banned | required clientIp | challenge_required | rate_limited <milliseconds to wait>
 --   ended | not_started | paused
 --   required <limit's name> | limit_reached <limit's name>
---   sold_out <line> | all_held <line>
+--   sold_out <line> | all_held <line> | short <version>    a shard cannot tell whether the sale is sold out
 --   overloaded
 --   queued <outbox entry>
 -- Lines count from 0.
@@ -23,12 +24,15 @@ local count = (#ARGV - 2) / 5
 local function column(place) return { unpack(ARGV, 3 + place * count, 2 + (place + 1) * count) } end
 local ids, hashes, subjectLists, asks, requests = column(0), column(1), column(2), column(3), column(4)
 
+--@include loans
 --@include screen
+--@include stock
 
 local records = getAll(ORDERS, ids)
-local open, termsJson, onlySku = unpack(redis.call('HMGET', STATE, 'open', 'terms', 'onlySku'))
+local open, termsJson, onlySku, version, shard = unpack(redis.call('HMGET', STATE, 'open', 'terms', 'onlySku', 'version', 'shard'))
 local terms = open and cjson.decode(termsJson)
-local room = ARGV[1] - redis.call('XLEN', OUTBOX)
+local shards = terms and terms.shards or 1
+local room = math.ceil(ARGV[1] / shards) - redis.call('XLEN', OUTBOX)
 
 local closed, screen
 if terms then
@@ -63,15 +67,9 @@ end
 local items = {}
 local function itemOf(sku)
   if items[sku] == nil then
-    local entry = redis.call('HGET', STATE, 'item:' .. sku)
-    items[sku] = false
-    if entry then
-      local position, stock = string.match(entry, '(%d+) (%d+)')
-      local counts = redis.call('HMGET', STATE, 'queued:' .. position, 'held:' .. position, 'confirmed:' .. position, 'writtenOff:' .. position)
-      local queued, held = tonumber(counts[1]) or 0, tonumber(counts[2]) or 0
-      local left = stock - queued - held - (counts[3] or 0) - (counts[4] or 0)
-      items[sku] = { position = position, left = left, queued = queued, held = held, taken = 0 }
-    end
+    local item = readStock(sku)
+    if item then item.taken, item.left = 0, item.left + (shards > 1 and borrowedOf(item.position) or 0) end
+    items[sku] = item
   end
   return items[sku]
 end
@@ -98,6 +96,7 @@ local function stockRefusal(cart)
     local line = cart[index]
     local item = line.item
     if item.left - item.taken < line.quantity then
+      if shards > 1 then return 'short ' .. version end
       -- If nobody paid, all that is queued or held would be free again, this batch's units included.
       local freeAtBest = item.left + item.held + (terms.holdSeconds == cjson.null and -item.taken or item.queued)
       if freeAtBest < line.quantity then return 'sold_out' .. line.about end
@@ -137,6 +136,8 @@ for index = 1, count do
   elseif first then
     answers[index] = 'key_reused'
     if hashes[first] == hashes[index] then repeats[index] = first end
+  elseif shards > 1 and math.floor(tonumber(string.sub(ids[index], 1, 4), 16) * shards / 65536) ~= tonumber(shard) then
+    answers[index] = 'misrouted ' .. shards
   else
     local cart = carts[asks[index]] or readCart(asks[index])
     carts[asks[index]] = cart

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Makes an empty, closed gate at version 0 that still has its queued orders.
+-- Makes an empty, closed gate at version 0 that still has its queued orders and its loans.
 -- ARGV: the gate's format, a new load id, and the load id that the caller saw ('' if the gate was missing).
 -- Returns 1, or 0 if someone else has been here since.
 --@include common

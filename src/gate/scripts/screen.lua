@@ -1,5 +1,5 @@
 -- Bans, the challenge and rate limits, for reserve.lua's batch. `screenings` has, for each request, '1' or '0' for
--- whether it has a valid pass, and then its IP address if known.
+-- whether it has a valid pass, or '2' if it has been screened already, and then its IP address if known.
 -- Returns `check(index)`, which gives a refusal or nothing, and `save()`. Returns nothing if the sale screens nobody.
 --@include limiters
 --@include meter
@@ -8,10 +8,10 @@ local function openScreen(terms, screenings, now)
   local anyBans = redis.call('EXISTS', BANS, AUTO_BANS) > 0
   if not (anyBans or terms.challenge or terms.rateLimits[1]) then return end
 
-  local passed, ips, seen = {}, {}, 0
-  for pass, ip in string.gmatch(screenings, '([01])([^,]*)') do
+  local passes, ips, seen = {}, {}, 0
+  for pass, ip in string.gmatch(screenings, '(%d)([^,]*)') do
     seen = seen + 1
-    passed[seen], ips[seen] = pass == '1', ip
+    passes[seen], ips[seen] = pass, ip
   end
 
   -- Whom a ban could name: each request's buyer, and then each one's IP address.
@@ -37,6 +37,7 @@ local function openScreen(terms, screenings, now)
       callers[rule.per] = list
     end
     needsIp = needsIp or rule.per == 'ip'
+    if rule.per == 'sale' then rule.limit = math.ceil(rule.limit / terms.shards) end
     meters[slot] = openMeter(slot, rule, callers[rule.per], now)
   end
 
@@ -56,9 +57,10 @@ local function openScreen(terms, screenings, now)
 
   local screen, states = {}, {}
   function screen.check(index)
+    if passes[index] == '2' then return end
     if banned[targets[index]] or banned[targets[count + index]] then return 'banned' end
     if needsIp and ips[index] == '' then return 'required clientIp' end
-    if terms.challenge and not passed[index] then return 'challenge_required' end
+    if terms.challenge and passes[index] == '0' then return 'challenge_required' end
 
     local waitMs, blamed
     for slot, meter in ipairs(meters) do

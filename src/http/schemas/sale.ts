@@ -6,6 +6,7 @@ import {
   PACKET_AMOUNT_MAX,
   RATE_LIMITS_MAX,
   RATE_MAX,
+  SHARDS_MAX,
   STOCK_MAX,
   WINDOW_SECONDS_MAX,
 } from '../../domain/bounds.ts';
@@ -72,6 +73,7 @@ const saleFields = z.strictObject({
   packet: packet.optional().describe('In place of items'),
   holdSeconds: integer(1, HOLD_SECONDS_MAX).nullish().describe('900 if absent. Null: no payment step'),
   phoneCountry: country.nullish().describe('For phones without a country code'),
+  shards: integer(1, SHARDS_MAX).default(1).describe('Spreads the stock over this many nodes of a Redis Cluster'),
   ...salePatch.shape,
 });
 

@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { priceLines } from '../domain/admission.ts';
+import type { OrderRequest, OrderStatus } from '../domain/order.ts';
+import { Refusal } from '../domain/refusal.ts';
+import type { GateItem, Terms } from '../domain/sale.ts';
+import { shardOfOrder, stockVerdictOf } from '../domain/shards.ts';
+import { settleLoans } from '../gate/loans.ts';
+import { combine, readShard, type ShardState } from '../gate/read-shards.ts';
+import type { Application } from '../gate/reserve.ts';
+import { type Batcher, createBatcher } from '../lib/batcher.ts';
+import { within } from '../lib/deadline.ts';
+import { isOutage } from '../lib/errors.ts';
+import { report } from '../lib/log.ts';
+import type { Stores } from './stores.ts';
+import { Detour, outcomeOf } from './verdicts.ts';
+
+type Outcome = OrderStatus | Refusal;
+
+/** All the shards' stock, added up. */
+interface Survey {
+  version: number;
+  endedAt: number;
+  terms: Terms;
+  items: Map<string, GateItem>;
+}
+
+const KEEP_TRYING_MS = 2_000;
+const ANSWER_MAX_MS = 4_500;
+/** Units come free without a new version only when Redis loses reservations. */
+const SURVEY_KEPT_MS = 1_000;
+
+const SHARD_AWAY = new Refusal('unavailable', 'Another shard may have units, and is away or loading. Try again.');
+const UNITS_MOVING = new Refusal('overloaded', 'The last units are moving between shards. Try again in a moment.');
+
+function bySku(items: readonly GateItem[] = []): Map<string, GateItem> {
+  return new Map(items.map((item) => [item.sku, item]));
+}
+
+/**
+ * Sees an order through when its shard is short. "Sold out" needs a survey that finds too little in all the shards, and
+ * after it one more no from the order's own: in between, a twin of the request may have won the last unit.
+ */
+export class Borrowing {
+  private readonly surveys = new LRUCache<string, Survey>({ max: 1_000, ttl: SURVEY_KEPT_MS });
+  private readonly borrow: Batcher<string, OrderRequest, Survey | null>;
+
+  constructor(
+    private readonly stores: Stores,
+    private readonly askGate: (saleId: string, application: Application) => Promise<Outcome | Detour>,
+  ) {
+    this.borrow = createBatcher({
+      name: 'borrowing',
+      batchSizeMax: 5_000,
+      waitingMax: 20_000,
+      deadlineMs: KEEP_TRYING_MS,
+      // Lets the borrowers take their units before the next round moves them on.
+      restMs: 5,
+      run: async (saleId, requests) => Array(requests.length).fill(await this.borrowFor(saleId, requests)),
+    });
+  }
+
+  follow(saleId: string, application: Application, detour: Detour, askedAt: number): Outcome | Promise<Outcome> {
+    // Only the ledger frees units, and it tells every shard. So a survey holds until this shard's version moves.
+    const survey = this.surveys.get(saleId);
+    const holds = survey && detour.shortAt !== null && detour.shortAt <= survey.version && survey.endedAt < askedAt;
+    return (
+      (holds && this.refusalOf(survey, application.request)) ||
+      within(
+        Math.max(1, askedAt + ANSWER_MAX_MS - performance.now()),
+        'borrowing',
+        this.persist(saleId, application, detour, askedAt + KEEP_TRYING_MS),
+      )
+    );
+  }
+
+  private async persist(saleId: string, application: Application, detour: Detour, until: number): Promise<Outcome> {
+    const first = detour.shortAt === null ? await this.askGate(saleId, application) : detour;
+    if (!(first instanceof Detour)) return first;
+    for (let round = 0; ; round++) {
+      const survey = await this.borrow(saleId, application.request);
+      const outcome = await this.askGate(saleId, { ...application, screened: true });
+      if (!(outcome instanceof Detour)) return outcome;
+      const refusal = survey ? this.refusalOf(survey, application.request) : SHARD_AWAY;
+      if (refusal) return refusal;
+      if (performance.now() > until) return UNITS_MOVING;
+      // Or two front doors could keep taking the same units from each other.
+      await sleep(Math.random() * Math.min(100, round * 10));
+    }
+  }
+
+  private refusalOf({ items, terms }: Survey, request: OrderRequest): Refusal | null {
+    const verdict = stockVerdictOf(items, terms, priceLines(items, request.lines) ?? []);
+    return verdict && (outcomeOf(verdict, request) as Refusal);
+  }
+
+  /** Borrows from the shards that answer. Returns a survey only if all of them did. */
+  private async borrowFor(saleId: string, requests: readonly OrderRequest[]): Promise<Survey | null> {
+    const { gate, log } = this.stores;
+    const doWithout = (error: unknown): ShardState[] => {
+      if (!isOutage(error)) throw error;
+      report(log, 'a shard is away', error);
+      return [];
+    };
+    const shards = gate.shardsOf(saleId);
+    const found = await Promise.all(shards.map((shard) => readShard(gate, shard).catch(doWithout)));
+    const open = found.flat().filter(({ account }) => account);
+    const onSale = bySku(open[0]?.items);
+    const wants = requests.map((request) => ({
+      index: shardOfOrder(request.id, shards.length),
+      lines: priceLines(onSale, request.lines) ?? [],
+    }));
+    await settleLoans(gate, open, wants).catch(doWithout);
+
+    const whole = combine(open, shards.length);
+    if (!whole?.account) return null;
+    const items = bySku(whole.account.items);
+    const survey = { version: whole.version, endedAt: performance.now(), terms: whole.account.terms, items };
+    this.surveys.set(saleId, survey);
+    return survey;
+  }
+}

@@ -1,0 +1,10 @@
+import { InvalidArgumentError } from 'commander';
+
+/** A parser for commander. */
+export function wholeNumber(min: number, max: number): (text: string) => number {
+  return (text: string): number => {
+    const value = /^\s*[+-]?\d+\s*$/.test(text) ? Number(text) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+}

@@ -1,0 +1,58 @@
+import { addUp, type Holding } from '../domain/shards.ts';
+import type { Gate } from './connect.ts';
+import type { Shard } from './placement.ts';
+import { type GateState, readGate } from './read.ts';
+
+export type ShardState = GateState & Holding;
+
+/** A sale's gates, added up. It is as far as its slowest shard, and open once all of them are. */
+export interface GateTotals extends Omit<GateState, 'gateId' | 'loadId' | 'items' | 'loans'> {
+  /** Those that exist. */
+  shards: ShardState[];
+}
+
+export async function readShard(
+  gate: Gate,
+  { gateId, index }: Shard,
+  subjects?: readonly string[],
+): Promise<ShardState[]> {
+  const gateState = await readGate(gate, gateId, subjects);
+  return gateState ? [{ ...gateState, index }] : [];
+}
+
+export function combine(shards: ShardState[], count: number): GateTotals | null {
+  const [first] = shards;
+  if (!first || count === 1) return first ? { ...first, shards } : null;
+  const sum = (read: (shard: ShardState) => number | undefined): number =>
+    shards.reduce((total, shard) => total + (read(shard) ?? 0), 0);
+  const oldest = shards.flatMap(({ oldestQueuedAt }) => oldestQueuedAt ?? []);
+  const queuedOrders = sum((shard) => shard.queuedOrders);
+  const allOpen = shards.length === count && shards.every(({ account }) => account);
+  return {
+    shards,
+    version: Math.min(...shards.map(({ version }) => version)),
+    account:
+      allOpen && first.account
+        ? {
+            ...first.account,
+            items: addUp(shards.map(({ items }) => items)),
+            settledOrders: sum(({ account }) => account?.settledOrders),
+            queuedOrders,
+          }
+        : null,
+    now: Math.min(...shards.map(({ now }) => now)),
+    queuedOrders,
+    oldestQueuedAt: oldest.length > 0 ? Math.min(...oldest) : null,
+    tallies: first.tallies.map((_, at) => sum(({ tallies }) => tallies[at])),
+  };
+}
+
+/** Null if the sale has no gate. */
+export async function readShards(gate: Gate, saleId: string, subjects?: readonly string[]): Promise<GateTotals | null> {
+  const read = async (shards: readonly Shard[]): Promise<ShardState[]> =>
+    (await Promise.all(shards.map((shard) => readShard(gate, shard, subjects)))).flat();
+  const assumed = gate.shardsOf(saleId);
+  const found = await read(assumed);
+  const actual = gate.shardsOf(saleId, found[0]?.account?.terms.shards);
+  return combine(actual.length === assumed.length ? found : await read(actual), actual.length);
+}
