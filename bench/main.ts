@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { Argument, Command } from 'commander';
 import { Bench, type Options } from './bench.ts';
 import { busyLoop } from './scenarios/busy-loop.ts';
+import { costs } from './scenarios/costs.ts';
 import { defences } from './scenarios/defences.ts';
 import { expiry } from './scenarios/expiry.ts';
 import { gateAlone } from './scenarios/gate.ts';
@@ -10,6 +11,7 @@ import { latency } from './scenarios/latency.ts';
 import { million } from './scenarios/million.ts';
 import { payments } from './scenarios/payments.ts';
 import { race } from './scenarios/race.ts';
+import { shards } from './scenarios/shards.ts';
 import { smallSales } from './scenarios/small-sales.ts';
 
 const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
@@ -18,6 +20,8 @@ const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
   'busy-loop': busyLoop,
   latency,
   gate: gateAlone,
+  costs,
+  shards,
   payments,
   defences,
   'small-sales': smallSales,

@@ -22,8 +22,14 @@ export async function booksOf(sale: SaleApi): Promise<Books> {
 }
 
 /** The shipped `serve` and `consume`, with a limit per buyer. */
-export async function startRushgate(bench: Bench, name = 'Rushgate', settings?: Settings): Promise<Rushgate> {
+export async function startRushgate(
+  bench: Bench,
+  name = 'Rushgate',
+  settings?: Settings,
+  prepare?: (deployment: Deployment) => Promise<void>,
+): Promise<Rushgate> {
   const deployment = await bench.deploy(settings);
+  await prepare?.(deployment);
   const [door, consumer] = await Promise.all([deployment.serve(), deployment.consume()]);
   return {
     name,

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { obtain, type Program } from '../src/cli/local/programs.ts';
+import { IS_ROOT, obtain, type Program } from '../src/cli/local/programs.ts';
 import { startServer } from '../src/cli/local/server.ts';
 import { Server } from './servers.ts';
 
@@ -23,12 +23,14 @@ export function nginxServer(folder: string, doorPorts: readonly number[]): Promi
       .replace('http {', `http { ${temporary.join(' ')}`);
     mkdirSync(folder);
     writeFileSync(`${folder}/nginx.conf`, configuration);
+    // Its default, a group named nobody, is missing on Debian.
+    const user = IS_ROOT ? 'user root;' : '';
     const url = `http://127.0.0.1:${port}`;
     return startServer({
       title: 'nginx',
       url,
       command: obtain(NGINX),
-      args: ['-p', folder, '-c', 'nginx.conf', '-e', 'stderr', '-g', 'daemon off;'],
+      args: ['-p', folder, '-c', 'nginx.conf', '-e', 'stderr', '-g', `daemon off; ${user}`],
       options: {},
       logPath: `${folder}.log`,
       probe: () => fetch(`${url}/metrics`).then((response) => response.text()),

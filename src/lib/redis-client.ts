@@ -45,6 +45,8 @@ function toCluster(url: string, { lazyConnect, retryStrategy, reconnectOnError: 
   return new Cluster(addressesOf(url, 6_379), {
     lazyConnect,
     clusterRetryStrategy: retryStrategy,
+    // When that check finds the cluster down, ioredis never settles `connect()`.
+    enableReadyCheck: false,
     // A redirected command has not run, and is followed. One whose node has failed is not sent again.
     retryDelayOnFailover: 0,
     retryDelayOnClusterDown: 0,
