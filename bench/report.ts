@@ -47,10 +47,6 @@ export async function interleave<Name extends string, Result>(
   return { all, median: (read) => median(all.map(read)) };
 }
 
-export function percentile(values: readonly number[], percent: number): number {
-  return values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1] as number;
-}
-
 /** Each measure, and its ratio to the first within the same round: the median, and the range over the rounds. */
 export function printRatios<Name extends string>(head: string[], rounds: Rounds<Name, number>): void {
   const names = Object.keys(rounds.all[0] ?? {}) as Name[];

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Agent, type IncomingHttpHeaders, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import type { Audit } from '../src/app/audit.ts';
-import type { OrderView } from '../src/domain/views.ts';
-import type { PageView } from '../src/http/schemas/pages.ts';
+import type { AuditView } from '../src/domain/operator-views.ts';
+import type { OrderView, PageView } from '../src/domain/views.ts';
 
 export const ADMIN_KEY = 'admin-key-for-loopback-only';
 export const STOREFRONT_KEY = 'storefront-key-for-loopback-only';
@@ -139,7 +138,7 @@ export class SaleApi {
     return this.api.listAll(`${this.path}/orders${query}`);
   }
 
-  audit(): Promise<Audit> {
+  audit(): Promise<AuditView> {
     return this.api.must('GET', `${this.path}/audit`);
   }
 }

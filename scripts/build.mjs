@@ -1,6 +1,7 @@
-// Generates the Prisma client, compiles, and puts the files that the code reads beside it.
+// Generates the Prisma client, compiles, bundles the pages, and puts the files that the code reads beside it.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
+import { buildSync } from 'esbuild';
 
 // Generating needs no schema engine, but Prisma downloads one from outside npm unless this names a file.
 const env = { ...process.env, PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: '1' };
@@ -11,6 +12,25 @@ const stdio = ['ignore', process.stderr, process.stderr];
 rmSync('dist', { recursive: true, force: true });
 execFileSync('node_modules/.bin/prisma', ['generate', '--no-hints'], { env, stdio });
 execFileSync('node_modules/.bin/tsc', [], { stdio });
+execFileSync('node_modules/.bin/tsc', ['-p', 'src/client'], { stdio });
+buildSync({
+  entryPoints: ['index.html', 'main.ts*', 'style.css', '*.svg'].map((name) => `./web/**/${name}`),
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  outdir: 'dist/web',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2022',
+});
+for (const name of [
+  'swagger-ui-bundle.js',
+  'swagger-ui-bundle.js.LICENSE.txt',
+  'swagger-ui.css',
+  'LICENSE',
+  'NOTICE',
+]) {
+  cpSync(`node_modules/swagger-ui-dist/${name}`, `dist/web/docs/${name}`);
+}
 for (const path of ['src/gate/scripts', 'prisma/migrations', 'package.json']) {
   cpSync(path, `dist/${path}`, { recursive: true });
 }

@@ -23,7 +23,8 @@ if (
   npm('Installing dependencies', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error']);
 }
 if (
-  changedAt('dist/.built') < Math.max(...['src', 'consumers', 'rig', 'bench', 'prisma', 'package.json'].map(changedAt))
+  changedAt('dist/.built') <
+  Math.max(...['src', 'consumers', 'rig', 'bench', 'web', 'prisma', 'package.json'].map(changedAt))
 ) {
   npm('Building', ['run', '--silent', 'build']);
 }

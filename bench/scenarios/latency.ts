@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { percentile } from '../../src/lib/percentile.ts';
 import type { Bench } from '../bench.ts';
 import { AMPLE_STOCK, runHeat, sound } from '../heat.ts';
 import { pacedLoad } from '../paced-load.ts';
-import { interleave, percentile, printTable } from '../report.ts';
+import { interleave, printTable } from '../report.ts';
 import { startRushgate } from '../rushgate.ts';
 
 const PROBE_EVERY_MS = 10;

@@ -1,6 +1,7 @@
 import { ledgerFindings } from '../domain/audit.ts';
+import { type AuditView, viewStock } from '../domain/operator-views.ts';
 import { noSuchSale, Refusal } from '../domain/refusal.ts';
-import { type GateItem, type Sale, unitsLeft } from '../domain/sale.ts';
+import type { Sale } from '../domain/sale.ts';
 import type { GateTotals } from '../gate/read-shards.ts';
 import { lockSales } from '../ledger/lock-sales.ts';
 import { readSale } from '../ledger/read-sales.ts';
@@ -9,12 +10,6 @@ import { contradictions } from './catch-up.ts';
 import { readGateUnderLock } from './read-gate-under-lock.ts';
 import type { Stores } from './stores.ts';
 
-export interface Audit {
-  balanced: boolean;
-  items: (Omit<GateItem, 'price'> & { available: number })[];
-  findings: string[];
-}
-
 function findingsAtGate(sale: Sale, gateState: GateTotals | null): string[] {
   if (sale.archived) return [];
   if (!gateState?.account || gateState.version < sale.version) return ['The gate is missing or still loading.'];
@@ -22,7 +17,7 @@ function findingsAtGate(sale: Sale, gateState: GateTotals | null): string[] {
 }
 
 /** Safe in mid-sale: the row lock is held only to compare counters, and the long recount reads a snapshot. */
-export async function auditSale({ gate, ledger }: Stores, saleId: string): Promise<Audit | Refusal> {
+export async function auditSale({ gate, ledger }: Stores, saleId: string): Promise<AuditView | Refusal> {
   const compared = await ledger.transaction(async (db) => {
     await lockSales(db, [saleId]);
     const sale = await readSale(db, saleId);
@@ -33,10 +28,8 @@ export async function auditSale({ gate, ledger }: Stores, saleId: string): Promi
 
   const { sale, gateState } = compared;
   const findings = [...findingsAtGate(sale, gateState), ...ledgerFindings(await recount(ledger.db, saleId))];
-  const items = sale.items.map((item, position) => {
-    const { sku, stock, held, confirmed, writtenOff } = item;
-    const queued = gateState?.account?.items[position]?.queued ?? 0;
-    return { sku, stock, available: unitsLeft(item, queued), queued, held, confirmed, writtenOff };
-  });
+  const items = sale.items.map((item, position) =>
+    viewStock({ ...item, queued: gateState?.account?.items[position]?.queued ?? 0 }),
+  );
   return { balanced: findings.length === 0, items, findings };
 }

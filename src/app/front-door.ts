@@ -1,5 +1,5 @@
 import type { SettledSignals } from '../gate/settled.ts';
-import { every, type Running } from '../lib/every.ts';
+import { every, type Running, together } from '../lib/every.ts';
 import type { Spool } from '../spool/spool.ts';
 import { Admission } from './admission.ts';
 import { Commands } from './commands.ts';
@@ -8,6 +8,7 @@ import { metrics } from './metrics.ts';
 import type { Passes } from './passes.ts';
 import { Polls } from './polls.ts';
 import { Publisher, type SpoolMode } from './publisher.ts';
+import { Pulse } from './pulse.ts';
 import { Sales } from './sales.ts';
 import type { Stores } from './stores.ts';
 import { WriteAhead } from './write-ahead.ts';
@@ -30,6 +31,7 @@ export interface FrontDoor extends Running {
   polls: Polls;
   commands: Commands;
   sales: Sales;
+  pulse: Pulse;
   passes: Passes;
 }
 
@@ -37,6 +39,7 @@ export function openFrontDoor({ stores, signals, spool, spoolMode, queuedMax, pa
   const publisher = new Publisher(stores, spool, spoolMode);
   const sales = new Sales(stores);
   const polls = new Polls(stores, signals);
+  const pulse = new Pulse(stores, spool);
   const writeAhead = new WriteAhead(stores, spool);
   const tendSpool = (stopping: AbortSignal): Promise<void> => {
     metrics.spoolBytes.set(spool.bytes);
@@ -49,6 +52,7 @@ export function openFrontDoor({ stores, signals, spool, spoolMode, queuedMax, pa
     passes,
     commands: new Commands(stores, polls),
     sales,
-    ...every(SPOOL_EVERY_MS, 'replaying the spool', stores.log, tendSpool),
+    pulse,
+    ...together([every(SPOOL_EVERY_MS, 'replaying the spool', stores.log, tendSpool), pulse.start()]),
   };
 }

@@ -8,8 +8,8 @@ import { readGate } from '../gate/read.ts';
 import { type GateTotals, readShards } from '../gate/read-shards.ts';
 import { recordAction } from '../ledger/actions.ts';
 import { insertSale } from '../ledger/create-sale.ts';
-import type { Page, PageRequest } from '../ledger/page.ts';
-import { listSales, readSale, readSales } from '../ledger/read-sales.ts';
+import type { Page } from '../ledger/page.ts';
+import { listSales, readSale, readSales, type SalesRequest } from '../ledger/read-sales.ts';
 import { type Batcher, createBatcher } from '../lib/batcher.ts';
 import { isOutage } from '../lib/errors.ts';
 import { report } from '../lib/log.ts';
@@ -20,6 +20,7 @@ import { ENDED } from './verdicts.ts';
 export interface Shown {
   showcase: Showcase;
   now: number;
+  oldestQueuedAt: number | null;
 }
 
 const BOUNDS = { batchSizeMax: 1_000, waitingMax: 20_000, deadlineMs: 1_500 };
@@ -27,11 +28,15 @@ const BOUNDS = { batchSizeMax: 1_000, waitingMax: 20_000, deadlineMs: 1_500 };
 function fromGate(id: string, gateState: GateTotals | null): Shown | null {
   if (!gateState?.account) return null;
   const { terms, items, remaining } = gateState.account;
-  return { showcase: { id, terms, items, remaining, archived: false }, now: gateState.now };
+  return {
+    showcase: { id, terms, items, remaining, archived: false },
+    now: gateState.now,
+    oldestQueuedAt: gateState.oldestQueuedAt,
+  };
 }
 
 function fromLedger(sale: Sale): Shown {
-  return { showcase: showcaseOf(sale), now: Date.now() };
+  return { showcase: showcaseOf(sale), now: Date.now(), oldestQueuedAt: null };
 }
 
 /** Creates and shows sales. The gate is shown where it can be, since only it knows what is queued. */
@@ -112,7 +117,7 @@ export class Sales {
     return (await readSale(this.stores.ledger.db, id)) ? null : noSuchSale(id);
   }
 
-  async list(request: PageRequest<string>): Promise<Page<Shown, string>> {
+  async list(request: SalesRequest): Promise<Page<Shown, string>> {
     const { rows, next } = await listSales(this.stores.ledger.db, request);
     const show = async (sale: Sale): Promise<Shown> =>
       (sale.archived ? null : await this.tryGate(sale.id)) ?? fromLedger(sale);

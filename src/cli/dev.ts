@@ -1,14 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import getPort, { portNumbers } from 'get-port';
+import { createClient } from '../client/index.ts';
 import { migrate } from '../ledger/migrate.ts';
 import { SetupError } from '../lib/errors.ts';
 import { createLog } from '../lib/log.ts';
 import { consume } from './consume.ts';
+import { demoRoutes } from './demo.ts';
 import type { Environment } from './environment.ts';
 import type { Lifetime } from './lifetime.ts';
 import { type Home, openHome } from './local/home.ts';
 import { startPostgres } from './local/postgres.ts';
 import { startRedis } from './local/redis.ts';
+import { noteRunning } from './local/running.ts';
 import type { LocalServer } from './local/server.ts';
 import { serve } from './serve.ts';
 import { consumeSettings, readSettings, serveSettings } from './settings.ts';
@@ -40,10 +43,9 @@ async function startMissingServers(
 }
 
 async function openDemoSale(url: string, adminKey: string): Promise<void> {
-  const headers = { authorization: `Bearer ${adminKey}` };
-  const response = await fetch(`${url}/v1/sales`, { method: 'POST', headers, body: JSON.stringify(DEMO_SALE) });
-  const answer = await response.text();
-  if (!response.ok && response.status !== 409) throw new SetupError(`Could not open the demo sale: ${answer}`);
+  const created = await createClient({ url, token: adminKey }).request('POST', '/v1/sales', { body: DEMO_SALE });
+  if (created.ok || created.refusal.code === 'sale_exists') return;
+  throw new SetupError(`Could not open the demo sale: ${created.refusal.detail}`);
 }
 
 function quoted(text: string): string {
@@ -57,6 +59,9 @@ function welcome(url: string, adminKey: string, storefrontKey: string): string {
   return `
 Rushgate is running at ${url}. Ctrl-C stops it.
 
+  Console:         ${url}/console
+  Demo shop:       ${url}/demo
+  API reference:   ${url}/docs
   Admin key:       ${adminKey}
   Storefront key:  ${storefrontKey}
 
@@ -76,6 +81,7 @@ export async function dev(lifetime: Lifetime, given: Environment): Promise<void>
   const defaults = {
     RUSHGATE_ADMIN_KEY: home.secrets.adminKey,
     RUSHGATE_STOREFRONT_KEY: home.secrets.storefrontKey,
+    RUSHGATE_JWT_SECRET: home.secrets.jwtSecret,
     RUSHGATE_LOG_LEVEL: 'warn',
     PORT: String(await getPort({ port: portNumbers(3_000, 3_100) })),
   };
@@ -85,8 +91,9 @@ export async function dev(lifetime: Lifetime, given: Environment): Promise<void>
 
   await migrate(settings.DATABASE_URL);
   await consume(lifetime, settings, log);
-  const url = await serve(lifetime, settings, log);
+  const url: string = await serve(lifetime, settings, log, { routes: demoRoutes(settings, () => url) });
   const [adminKey = '', storefrontKey = ''] = [settings.RUSHGATE_ADMIN_KEY[0], settings.RUSHGATE_STOREFRONT_KEY[0]];
   await openDemoSale(url, adminKey);
+  lifetime.defer(noteRunning({ url, adminKey }));
   console.log(welcome(url, adminKey, storefrontKey));
 }

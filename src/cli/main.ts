@@ -7,6 +7,7 @@ import { VERSION } from '../lib/version.ts';
 import { wholeNumber } from './arguments.ts';
 import { type Environment, readEnvironment } from './environment.ts';
 import { Lifetime } from './lifetime.ts';
+import { addOperatorCommands } from './operator/commands.ts';
 import { consumeSettings, migrateSettings, readSettings, serveSettings, unknownSettings } from './settings.ts';
 
 function runUntilStopped(start: (lifetime: Lifetime, environment: Environment) => Promise<unknown>): Promise<void> {
@@ -20,6 +21,7 @@ function runUntilStopped(start: (lifetime: Lifetime, environment: Environment) =
 // Each command loads its own code, which saves a second of start-up.
 const program = new Command('rushgate')
   .description('A flash-sale order processor. Settings come from the environment or .env.')
+  .showHelpAfterError('Add --help for usage.')
   .version(VERSION);
 
 program
@@ -66,6 +68,8 @@ program
     }),
   );
 
+addOperatorCommands(program);
+
 try {
   await program.parseAsync();
 } catch (error) {
@@ -73,4 +77,4 @@ try {
   process.exitCode = 1;
 }
 // A driver may still hold a socket to a store that went silent.
-setTimeout(() => process.exit(), 500).unref();
+process.stdout.write('', () => setTimeout(() => process.exit(), 500).unref());

@@ -1,3 +1,4 @@
+import type { Hono } from 'hono';
 import { openFrontDoor } from '../app/front-door.ts';
 import { Health } from '../app/health.ts';
 import { Passes } from '../app/passes.ts';
@@ -32,12 +33,17 @@ function openGuard(lifetime: Lifetime, settings: ServeSettings, log: Log): Guard
   });
 }
 
+interface Extras {
+  crew?: Crew;
+  routes?: Hono;
+}
+
 /** Starts the front door, and returns its URL. */
 export async function serve(
   lifetime: Lifetime,
   settings: ServeSettings,
   log: Log,
-  { crew }: { crew?: Crew } = {},
+  { crew, routes }: Extras = {},
 ): Promise<string> {
   const stores = await openStores(lifetime, settings, log);
   const signals = new SettledSignals(settings.REDIS_URL, log);
@@ -65,6 +71,7 @@ export async function serve(
     closing: lifetime.signal,
   };
   const app = createApp(service, { readiness, readMetrics: crew?.readMetrics });
+  if (routes) app.route('/', routes);
   const { url, stop } = await listen(app.fetch, settings.HOST, settings.PORT);
   lifetime.defer(stop);
   log.info({ url }, 'serving');

@@ -141,12 +141,23 @@ export const consumeSettings = storeSettings
     error: 'is required, because RUSHGATE_WEBHOOK_URL is set',
   });
 
+export const operatorSettings = z.object({
+  RUSHGATE_URL: url('http', 'https')
+    .refine(
+      (value) => !/^[^/]+\/\/[^/]*@|[?#]/.test(value),
+      'must be only an address, such as https://rushgate.example',
+    )
+    .optional(),
+  RUSHGATE_ADMIN_KEY: keys.optional(),
+  PORT: number(0, 65_535).default(3_000),
+});
+
 export type StoreSettings = z.infer<typeof storeSettings>;
 export type ServeSettings = z.infer<typeof serveSettings>;
 export type ConsumeSettings = z.infer<typeof consumeSettings>;
 
 export const SETTING_NAMES: ReadonlySet<string> = new Set(
-  Object.keys({ ...serveSettings.shape, ...consumeSettings.shape }),
+  Object.keys({ ...serveSettings.shape, ...consumeSettings.shape, ...operatorSettings.shape }),
 );
 
 export function usesKafka({ QUEUE_URL }: StoreSettings): boolean {

@@ -10,7 +10,7 @@ export type NewEvent =
   | { type: OrderEventType; saleId: string; orderId: string; snapshot: OrderSnapshot }
   | { type: 'sale.ended'; saleId: string; orderId: null; snapshot: Sale };
 
-export const EVENT_STATES = ['pending', 'delivered', 'dead'] as const;
+export const EVENT_STATES = ['pending', 'delivered', 'dead', 'rehearsal'] as const;
 export type EventState = (typeof EVENT_STATES)[number];
 
 export type StoredEvent = {

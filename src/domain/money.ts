@@ -11,6 +11,14 @@ export function isCurrency(code: string): boolean {
   return DECIMALS.has(code);
 }
 
+/** The minor units in a decimal such as "129.9". Null for any other form: "1,299" means two things. */
+export function parseAmount(text: string, currency: string): number | null {
+  const decimals = DECIMALS.get(currency) ?? 0;
+  const [, whole, fraction = ''] = /^(\d+)(?:\.(\d+))?$/.exec(text.trim()) ?? [];
+  const amount = Number(`${whole}${fraction.padEnd(decimals, '0')}`);
+  return fraction.length <= decimals && Number.isSafeInteger(amount) ? amount : null;
+}
+
 /** An amount of minor units as a decimal, with no floating point on the way. */
 export function formatAmount(amount: number, currency: string): string {
   const decimals = DECIMALS.get(currency) ?? 0;

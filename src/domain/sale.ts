@@ -48,6 +48,8 @@ export interface Terms {
   packet: Packet | null;
   /** How many gates share the stock. It never changes, since it decides where each order is. */
   shards: number;
+  /** Its events are never sent. */
+  rehearsal: boolean;
 }
 
 export const DEFAULT_TERMS: Omit<Terms, 'currency'> = {
@@ -63,6 +65,7 @@ export const DEFAULT_TERMS: Omit<Terms, 'currency'> = {
   challenge: false,
   packet: null,
   shards: 1,
+  rehearsal: false,
 };
 
 export interface NewItem {

@@ -55,6 +55,7 @@ export const saleView = z
     packet: z.object({ amount: z.int(), shares: z.int(), split: z.enum(SPLITS), remaining: z.int() }).nullable(),
     phoneCountry: z.string().nullable(),
     shards: z.int(),
+    rehearsal: z.boolean(),
     challenge: z.boolean().describe('Whether an order needs a pass'),
     rateLimits: z
       .array(
@@ -135,6 +136,11 @@ export function viewSale({ id, terms, items, remaining, archived }: Showcase, no
       return withKey ? { ...shown, stock: item.stock, available } : shown;
     }),
   };
+}
+
+export interface PageView<View> {
+  data: View[];
+  nextCursor: string | null;
 }
 
 export interface EventPayload {

@@ -17,6 +17,7 @@ import { orderRoutes } from './routes/orders.ts';
 import { passRoutes } from './routes/passes.ts';
 import { saleOperationRoutes } from './routes/sale-operations.ts';
 import { saleRoutes } from './routes/sales.ts';
+import { pageRoutes } from './web.ts';
 
 export const ROUTES: readonly Route[] = [
   ...saleRoutes,
@@ -31,7 +32,7 @@ export const ROUTES: readonly Route[] = [
   ...deadLetterRoutes,
 ];
 
-const NO_SUCH_ROUTE = new Refusal('not_found', 'There is no such route. /openapi.json lists them.');
+const NO_SUCH_ROUTE = new Refusal('not_found', 'There is no such route. /docs lists them.');
 
 export function createApp(service: Service, probes: Probes): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>({ strict: false });
@@ -44,6 +45,8 @@ export function createApp(service: Service, probes: Probes): Hono<{ Bindings: Ht
       return context.body(await openApi, 200, { 'content-type': 'application/json' });
     })
     .route('/', probeRoutes(probes))
+    .route('/', pageRoutes('console'))
+    .route('/', pageRoutes('docs'))
     .notFound(() => problemResponse(NO_SUCH_ROUTE))
     .onError((error) => {
       report(service.door.stores.log, 'a request failed', error);

@@ -94,7 +94,9 @@ export function dispatch(
       report(door.stores.log, `${operation} failed`, error);
       result = refusalOfError(error);
     }
-    metrics.answers.inc({ operation, code: result instanceof Refusal ? result.code : 'ok' });
+    const code = result instanceof Refusal ? result.code : 'ok';
+    if (route.charted) door.pulse.count(context.req.param('sale') as string, code);
+    metrics.answers.inc({ operation, code });
     metrics.answerSeconds.observe({ operation }, (performance.now() - startedAt) / 1_000);
     // A client that keeps its connection busy would otherwise hold up the shutdown.
     if (closing.aborted) context.env.outgoing.shouldKeepAlive = false;

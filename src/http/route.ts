@@ -40,6 +40,8 @@ export interface Route<Path extends string = string, Body = unknown, Query = unk
   refusals?: readonly RefusalCode[];
   /** The route bounds its own time. Any other is cut off in under five seconds. */
   untimed?: true;
+  /** Its answers show in the sale's activity. */
+  charted?: true;
   handle(call: Call<Path, Body, Query>): Promise<NoInfer<Answer> | Refusal | Response> | Refusal;
 }
 

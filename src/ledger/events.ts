@@ -52,12 +52,12 @@ export async function recordAttempts(db: Db, attempts: readonly Attempt[]): Prom
     WHERE events.id = given.sequence AND events.id = ANY(${attempts.map(({ sequence }) => sequence)}::bigint[])`;
 }
 
-/** Makes an event due now, with a fresh three days of attempts. */
+/** Makes an event due now, with a fresh three days of attempts. Never a rehearsal's. */
 export async function reviveEvent(db: Db, sequence: number, createdAt: number): Promise<StoredEvent | undefined> {
   const [event] = await updateEvents(
     db,
     sql`state = 'pending', due_at = now(), attempts = 0, failing_since = NULL`,
-    sql`id = ${sequence} AND ${millis(sql`created_at`)} = ${createdAt}`,
+    sql`id = ${sequence} AND ${millis(sql`created_at`)} = ${createdAt} AND state <> 'rehearsal'`,
   );
   return event;
 }
@@ -66,7 +66,7 @@ export async function reviveEvent(db: Db, sequence: number, createdAt: number): 
 export function pruneEvents(db: Db, keptDays: number, limit: number): Promise<number> {
   return db.$executeRaw`
     DELETE FROM events WHERE id = ANY(ARRAY(
-      SELECT id FROM events WHERE state = 'delivered' AND due_at < now() - ${keptDays}::integer * interval '1 day'
+      SELECT id FROM events WHERE state IN ('delivered', 'rehearsal') AND due_at < now() - ${keptDays}::integer * interval '1 day'
       ORDER BY due_at LIMIT ${limit}))`;
 }
 

@@ -11,13 +11,17 @@ export function readSales(db: Db, ids: readonly string[]): Promise<Sale[]> {
   return selectJson(db, rowsOf(sql`SELECT ${SALE_FIELDS} FROM sales WHERE id = ANY(${ids}::text[])`));
 }
 
-/** Oldest first. A position is a sale's id. */
-export async function listSales(db: Db, { limit, cursor }: PageRequest<string>): Promise<Page<Sale, string>> {
+export type SalesRequest = PageRequest<string> & { first: 'oldest' | 'newest' };
+
+/** A position is a sale's id. */
+export async function listSales(db: Db, { limit, cursor, first }: SalesRequest): Promise<Page<Sale, string>> {
+  const [beyond, direction] = first === 'oldest' ? [sql`>`, sql`ASC`] : [sql`<`, sql`DESC`];
   const from =
     cursor === undefined
       ? empty
-      : sql`WHERE (created_at, id) > ((SELECT created_at FROM sales WHERE id = ${cursor}), ${cursor})`;
-  const query = sql`SELECT ${SALE_FIELDS} FROM sales ${from} ORDER BY created_at, id LIMIT ${limit + 1}`;
+      : sql`WHERE (created_at, id) ${beyond} ((SELECT created_at FROM sales WHERE id = ${cursor}), ${cursor})`;
+  const query = sql`
+    SELECT ${SALE_FIELDS} FROM sales ${from} ORDER BY created_at ${direction}, id ${direction} LIMIT ${limit + 1}`;
   return toPage(await selectJson<Sale[]>(db, rowsOf(query)), limit, (sale) => sale.id);
 }
 

@@ -31,7 +31,8 @@ export const SALE_FIELDS = sql`
   json_build_object(
     'title', title, 'currency', currency, 'startsAt', ${millis(sql`starts_at`)}, 'endsAt', ${millis(sql`ends_at`)},
     'holdSeconds', hold_seconds, 'paused', paused, 'limits', limits, 'phoneCountry', phone_country,
-    'rateLimits', rate_limits, 'autoBan', auto_ban, 'challenge', challenge, 'packet', packet, 'shards', shards
+    'rateLimits', rate_limits, 'autoBan', auto_ban, 'challenge', challenge, 'packet', packet, 'shards', shards,
+    'rehearsal', rehearsal
   ) AS terms,
   (SELECT json_agg(
      json_build_object('sku', sku, 'price', price, 'stock', stock, 'held', held, 'confirmed', confirmed, 'writtenOff', written_off)

@@ -1,8 +1,9 @@
 import type { BanRecord } from '../domain/ban.ts';
 import type { Draft, TotalChange } from '../domain/draft.ts';
-import type { NewEvent } from '../domain/event.ts';
+import type { EventState, NewEvent } from '../domain/event.ts';
 import type { Order } from '../domain/order.ts';
 import { COUNTERS, type Sale } from '../domain/sale.ts';
+import { groupBy } from '../lib/collections.ts';
 import { type Db, join, type Sql, sql } from './connect.ts';
 import { type Column, given, insert } from './given.ts';
 import { termsColumns } from './terms-columns.ts';
@@ -131,11 +132,11 @@ function upsertBans(bans: readonly InSale<BanRecord>[]): Sql {
     ON CONFLICT (sale_id, target) DO UPDATE SET until = excluded.until, version = excluded.version`;
 }
 
-function insertEvents(events: readonly NewEvent[], now: number): Sql {
+function insertEvents(events: readonly NewEvent[], state: EventState, now: number): Sql {
   const at = new Date(now).toISOString();
   return sql`
-    INSERT INTO events (sale_id, order_id, type, snapshot, created_at, due_at)
-    SELECT given.*, ${at}::timestamptz, ${at}::timestamptz FROM ${given(events, {
+    INSERT INTO events (sale_id, order_id, type, snapshot, created_at, due_at, state)
+    SELECT given.*, ${at}::timestamptz, ${at}::timestamptz, ${state}::text FROM ${given(events, {
       sale_id: ['word', (event) => event.saleId],
       order_id: ['uuid', (event) => event.orderId],
       type: ['word', (event) => event.type],
@@ -157,7 +158,6 @@ export async function writeDrafts(db: Db, drafts: readonly Draft[], now: number)
       else if (delta !== 0 || row.rose) changedTallies.push(row);
     }
   }
-  const events = drafts.flatMap((draft) => draft.events);
   const totals = drafts.flatMap(({ sale, totals }) =>
     [...totals].map(([subject, total]) => ({ ...total, subject, saleId: sale.id })),
   );
@@ -168,7 +168,10 @@ export async function writeDrafts(db: Db, drafts: readonly Draft[], now: number)
   if (changedOrders.length > 0) statements.push(updateOrders(changedOrders));
   if (newTallies.length > 0) statements.push(insert('tallies', newTallies, TALLY_COLUMNS));
   if (changedTallies.length > 0) statements.push(updateTallies(changedTallies));
-  if (events.length > 0) statements.push(insertEvents(events, now));
+  for (const [state, alike] of groupBy(drafts, ({ sale }) => (sale.terms.rehearsal ? 'rehearsal' : 'pending'))) {
+    const events = alike.flatMap((draft) => draft.events);
+    if (events.length > 0) statements.push(insertEvents(events, state, now));
+  }
   if (totals.length > 0) statements.push(upsertTotals(totals));
   if (bans.length > 0) statements.push(upsertBans(bans));
   const steps = statements.map((statement, index) => sql([`step${index} AS (`, ')'], statement));

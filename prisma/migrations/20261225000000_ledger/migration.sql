@@ -22,6 +22,7 @@ CREATE TABLE sales (
   challenge     boolean NOT NULL,
   packet        jsonb,
   shards        integer NOT NULL,
+  rehearsal     boolean NOT NULL,
   remaining     bigint NOT NULL DEFAULT 0,
   end_announced boolean NOT NULL DEFAULT false,
   archived      boolean NOT NULL DEFAULT false,
@@ -125,7 +126,7 @@ CREATE TABLE events (
   last_error    text
 );
 CREATE INDEX events_pending_idx ON events (due_at) WHERE state = 'pending';
-CREATE INDEX events_delivered_idx ON events (due_at) WHERE state = 'delivered';
+CREATE INDEX events_finished_idx ON events (due_at) WHERE state IN ('delivered', 'rehearsal');
 CREATE INDEX events_dead_idx ON events (id) WHERE state = 'dead';
 
 CREATE TABLE actions (

@@ -4,7 +4,12 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { messageOf, SetupError } from '../../lib/errors.ts';
 
-const secretsSchema = z.object({ adminKey: z.string(), storefrontKey: z.string(), password: z.string() });
+const secretsSchema = z.object({
+  adminKey: z.string(),
+  storefrontKey: z.string(),
+  jwtSecret: z.string(),
+  password: z.string(),
+});
 
 /** Where `rushgate dev` keeps its data and keys between runs. */
 export interface Home {
@@ -20,7 +25,12 @@ export function openHome(): Home {
     mkdirSync(folder, { recursive: true, mode: 0o711 });
     if (!existsSync(path)) {
       const secret = (): string => randomBytes(16).toString('hex');
-      const secrets = { adminKey: secret(), storefrontKey: secret(), password: secret() };
+      const secrets = {
+        adminKey: secret(),
+        storefrontKey: secret(),
+        jwtSecret: secret() + secret(),
+        password: secret(),
+      };
       writeFileSync(path, JSON.stringify(secrets, null, 2), { mode: 0o600 });
       writeFileSync(join(folder, '.gitignore'), '*\n');
     }

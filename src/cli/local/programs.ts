@@ -18,7 +18,7 @@ export interface Program {
   names: string[];
   /** Whether the one at this path will do. */
   suits(path: string): boolean;
-  packages: { conda: string; apt: string; brew: string };
+  packages: { conda?: string; apt: string; brew: string };
   otherwise: string;
 }
 
@@ -50,28 +50,21 @@ function find({ names, suits }: Program): string | undefined {
 /** The ways to install a program, each a list of commands. Those that need no root come first. */
 function installers({ names: [name = ''], packages }: Program): string[][][] {
   const sudo = IS_ROOT ? [] : ['sudo'];
-  const create = [
-    'create',
-    '-y',
-    '-q',
-    '-p',
-    join(CACHE, name),
-    '--override-channels',
-    '-c',
-    'conda-forge',
-    packages.conda,
-  ];
+  const create = ['create', '-y', '-q', '-p', join(CACHE, name), '--override-channels', '-c', 'conda-forge'];
+  const withConda = (manager: string): string[][] => (packages.conda ? [[manager, ...create, packages.conda]] : []);
   const ways = {
-    micromamba: [['micromamba', ...create]],
-    mamba: [['mamba', ...create]],
-    conda: [['conda', ...create]],
+    micromamba: withConda('micromamba'),
+    mamba: withConda('mamba'),
+    conda: withConda('conda'),
     'apt-get': [
       [...sudo, 'apt-get', 'update', '-q'],
       [...sudo, 'apt-get', 'install', '-y', '-q', packages.apt],
     ],
     brew: [['brew', 'install', packages.brew]],
   };
-  return Object.entries(ways).flatMap(([manager, commands]) => (candidates([manager]).next().done ? [] : [commands]));
+  return Object.entries(ways).flatMap(([manager, commands]) =>
+    commands.length === 0 || candidates([manager]).next().done ? [] : [commands],
+  );
 }
 
 function succeeds([command = '', ...args]: string[]): boolean {
@@ -89,9 +82,9 @@ export function obtain(program: Program): string {
   }
   if (path) return path;
   const { title, packages, otherwise } = program;
+  const names = Object.entries(packages).map(([manager, name]) => `${manager}: ${name}`);
   throw new SetupError(
-    `${title} was not found and could not be installed. Install it (apt: ${packages.apt}; Homebrew: ${packages.brew}; ` +
-      `conda-forge: ${packages.conda})${otherwise}.`,
+    `${title} was not found and could not be installed. Install it (${names.join('; ')})${otherwise}.`,
   );
 }
 

@@ -10,7 +10,7 @@ export type LimitsPatch = { [Name in keyof Limits]?: number | null };
 
 export interface Edit {
   kind: 'edit';
-  patch: Partial<Omit<Terms, 'currency' | 'holdSeconds' | 'phoneCountry' | 'packet' | 'shards' | 'limits'>> & {
+  patch: Partial<Pick<Terms, 'title' | 'startsAt' | 'endsAt' | 'paused' | 'rateLimits' | 'autoBan' | 'challenge'>> & {
     limits?: LimitsPatch | null;
   };
 }

@@ -1,23 +1,14 @@
 import { z } from 'zod';
 import { BAN_CURSOR_PATTERN, type ListedBan, liftBan, listAllBans } from '../../app/bans.ts';
 import { FOR_EVER, targetOf, whoIs } from '../../domain/ban.ts';
+import { type BanView, banView } from '../../domain/operator-views.ts';
 import { formatTime } from '../../domain/time.ts';
 import { ADMIN } from '../auth.ts';
 import { type Route, route } from '../route.ts';
 import { buyerId, ip, time } from '../schemas/fields.ts';
 import { pageQueryBy, pageView, viewPage } from '../schemas/pages.ts';
 
-const banView = z
-  .object({
-    id: z.string(),
-    buyerId: z.string().optional(),
-    ip: z.string().optional().describe('An IPv4 address, or an IPv6 /64'),
-    expiresAt: z.iso.datetime().nullable(),
-    automatic: z.boolean(),
-  })
-  .meta({ id: 'Ban' });
-
-function viewBan({ target, until, automatic }: ListedBan): z.infer<typeof banView> {
+function viewBan({ target, until, automatic }: ListedBan): BanView {
   return {
     id: Buffer.from(target).toString('base64url'),
     ...whoIs(target),

@@ -1,20 +1,9 @@
-import { z } from 'zod';
+import { deadLetterView } from '../../domain/operator-views.ts';
 import { formatTime } from '../../domain/time.ts';
 import { listDeadLetters } from '../../ledger/dead-letters.ts';
 import { ADMIN } from '../auth.ts';
 import { type Route, route } from '../route.ts';
 import { pageQuery, pageView, viewPage } from '../schemas/pages.ts';
-
-const deadLetterView = z
-  .object({
-    id: z.int(),
-    saleId: z.string().nullable(),
-    orderId: z.string().nullable(),
-    cause: z.string(),
-    content: z.string().nullable().describe("The message or reservation. Null once its buyer's data is erased"),
-    createdAt: z.iso.datetime(),
-  })
-  .meta({ id: 'DeadLetter' });
 
 export const deadLetterRoutes: Route[] = [
   route({

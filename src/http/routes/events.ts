@@ -49,7 +49,7 @@ export const eventRoutes: Route[] = [
     answer: deliveryView,
     async handle({ door, params }) {
       const event = await reviveEvent(door.stores.ledger.db, ...parseEventId(params.event));
-      return event ? viewDelivery(event) : new Refusal('not_found', 'There is no such event.');
+      return event ? viewDelivery(event) : new Refusal('not_found', "There is no such event, or it is a rehearsal's.");
     },
   }),
 ];

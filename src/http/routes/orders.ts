@@ -55,6 +55,7 @@ export const orderRoutes: Route[] = [
       'outcome_unknown',
     ],
     untimed: true,
+    charted: true,
     handle({ door, caller, params, key, body, clientIp }) {
       const buyerId = buyerOf(caller, body.buyerId);
       if (buyerId instanceof Refusal) return buyerId;

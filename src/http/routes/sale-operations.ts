@@ -1,35 +1,17 @@
 import { z } from 'zod';
+import { readActivity } from '../../app/activity.ts';
 import { auditSale } from '../../app/audit.ts';
+import { activityView, auditView } from '../../domain/operator-views.ts';
 import { formatTime } from '../../domain/time.ts';
 import { saleView } from '../../domain/views.ts';
+import { KEPT_SECONDS } from '../../gate/beats.ts';
 import { listActions } from '../../ledger/actions.ts';
+import { integer } from '../../lib/schemas.ts';
 import { ADMIN } from '../auth.ts';
 import { type Route, route } from '../route.ts';
 import { pageQuery, pageView, viewPage } from '../schemas/pages.ts';
 import { stockChange } from '../schemas/sale.ts';
 import { showSale } from './sales.ts';
-
-const units = z.int();
-
-const auditView = z
-  .object({
-    balanced: z.boolean(),
-    items: z
-      .array(
-        z.object({
-          sku: z.string(),
-          stock: units,
-          available: units,
-          queued: units,
-          held: units,
-          confirmed: units,
-          writtenOff: units,
-        }),
-      )
-      .describe('For each, stock = available + queued + held + confirmed + writtenOff'),
-    findings: z.array(z.string()).describe('What disagrees'),
-  })
-  .meta({ id: 'Audit' });
 
 const actionView = z.object({ kind: z.string(), detail: z.unknown(), at: z.iso.datetime() }).meta({ id: 'Action' });
 
@@ -56,6 +38,16 @@ export const saleOperationRoutes: Route[] = [
     roles: ADMIN,
     answer: auditView,
     handle: ({ door, params }) => auditSale(door.stores, params.sale),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/sales/{sale}/activity',
+    operationId: 'getActivity',
+    summary: "Watch a sale's stock, backlog and answers, cheaply enough to ask every second",
+    roles: ADMIN,
+    query: z.strictObject({ seconds: z.preprocess(Number, integer(1, KEPT_SECONDS)).default(60) }),
+    answer: activityView,
+    handle: ({ door, params, query }) => readActivity(door, params.sale, query.seconds),
   }),
   route({
     method: 'post',

@@ -2,6 +2,7 @@ import type { FrontDoor } from '../../app/front-door.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { SALE_ID_PATTERN } from '../../domain/sale.ts';
 import { type SaleView, saleView, viewSale } from '../../domain/views.ts';
+import { word } from '../../lib/schemas.ts';
 import { ADMIN, ANYONE, SHOP } from '../auth.ts';
 import { type Route, route } from '../route.ts';
 import { pageQueryBy, pageView, viewPage } from '../schemas/pages.ts';
@@ -30,9 +31,9 @@ export const saleRoutes: Route[] = [
     method: 'get',
     path: '/v1/sales',
     operationId: 'listSales',
-    summary: 'List sales, oldest first',
+    summary: 'List sales',
     roles: SHOP,
-    query: pageQueryBy(SALE_ID_PATTERN),
+    query: pageQueryBy(SALE_ID_PATTERN).extend({ first: word(['oldest', 'newest']).default('oldest') }),
     answer: pageView(saleView),
     handle: async ({ door, query }) =>
       viewPage(await door.sales.list(query), ({ showcase, now }) => viewSale(showcase, now, true)),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { PageView } from '../../domain/views.ts';
 import type { Page } from '../../ledger/page.ts';
 import { integer } from '../../lib/schemas.ts';
 
@@ -18,11 +19,6 @@ export function pageQueryBy(
   cursorPattern: RegExp,
 ): z.ZodObject<{ limit: typeof limit; cursor: z.ZodOptional<z.ZodString> }> {
   return z.strictObject({ limit, cursor: z.string().regex(cursorPattern, NOT_A_CURSOR).optional() });
-}
-
-export interface PageView<View> {
-  data: View[];
-  nextCursor: string | null;
 }
 
 export function pageView<View>(view: z.ZodType<View>): z.ZodType<PageView<View>> {

@@ -74,6 +74,7 @@ const saleFields = z.strictObject({
   holdSeconds: integer(1, HOLD_SECONDS_MAX).nullish().describe('900 if absent. Null: no payment step'),
   phoneCountry: country.nullish().describe('For phones without a country code'),
   shards: integer(1, SHARDS_MAX).default(1).describe('Spreads the stock over this many nodes of a Redis Cluster'),
+  rehearsal: z.boolean().default(false).describe('If true, its events never reach the webhook'),
   ...salePatch.shape,
 });
 

@@ -1,0 +1,64 @@
+import Table from 'cli-table3';
+import type { AuditView } from '../../domain/operator-views.ts';
+
+export interface Output {
+  json?: boolean;
+}
+
+type Cell = string | number;
+
+const LINES = [
+  'top',
+  'top-mid',
+  'top-left',
+  'top-right',
+  'bottom',
+  'bottom-mid',
+  'bottom-left',
+  'bottom-right',
+  'left',
+  'left-mid',
+  'mid',
+  'mid-mid',
+  'right',
+  'right-mid',
+];
+
+/** Users' text must not steer the terminal. */
+export function plain(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Columns of numbers are set to the right. */
+export function table(head: string[], rows: Cell[][]): string {
+  const columns = new Table({
+    head,
+    chars: { ...Object.fromEntries(LINES.map((name) => [name, ''])), middle: '  ' },
+    colAligns: rows[0]?.map((cell) => (typeof cell === 'number' ? 'right' : 'left')),
+    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0, compact: true },
+  });
+  for (const row of rows)
+    columns.push(row.map((cell) => (typeof cell === 'number' ? cell.toLocaleString('en') : plain(cell))));
+  return columns.toString().replace(/ +$/gm, '');
+}
+
+export function print({ json }: Output, value: unknown, forPeople: () => string): void {
+  console.log(json ? JSON.stringify(value, null, 2) : forPeople());
+}
+
+export function describeAudit(saleId: string, { balanced, items, findings }: AuditView): string {
+  const stock = table(
+    ['ITEM', 'STOCK', 'AVAILABLE', 'QUEUED', 'HELD', 'CONFIRMED', 'WRITTEN OFF'],
+    items.map(({ sku, stock, available, queued, held, confirmed, writtenOff }) => [
+      sku,
+      stock,
+      available,
+      queued,
+      held,
+      confirmed,
+      writtenOff,
+    ]),
+  );
+  const verdict = `The books of ${saleId} ${balanced ? 'balance.' : 'DO NOT BALANCE:'}`;
+  return [verdict, ...findings.map((finding) => `  - ${plain(finding)}`), '', stock].join('\n');
+}

@@ -1,0 +1,50 @@
+// `rushgate/client`. It runs in browsers, so it imports only types from outside this folder.
+import { placeOrder } from './place-order.ts';
+import { Patience, path, type Sending, send } from './transport.ts';
+import type {
+  CallOptions,
+  ClientOptions,
+  NewOrder,
+  Order,
+  Payment,
+  Placed,
+  PlaceOptions,
+  Result,
+  Sale,
+} from './types.ts';
+
+export type * from './types.ts';
+
+/** A refusal or an outage is a value. All but `createPass` and `request` retry, since repeating them is safe. */
+export interface Client {
+  /** Resolves once the order is stored. Take money only while its status is `held`. */
+  placeOrder(saleId: string, order?: NewOrder, options?: PlaceOptions): Promise<Placed>;
+  getSale(saleId: string, options?: CallOptions): Promise<Result<Sale>>;
+  getOrder(saleId: string, orderId: string, options?: CallOptions): Promise<Result<Order>>;
+  confirmOrder(saleId: string, orderId: string, payment: Payment, options?: CallOptions): Promise<Result<Order>>;
+  cancelOrder(saleId: string, orderId: string, options?: CallOptions): Promise<Result<Order>>;
+  /** `Challenge` is the type that your solver takes. */
+  getChallenge<Challenge = unknown>(saleId: string, options?: CallOptions): Promise<Result<Challenge>>;
+  createPass(
+    saleId: string,
+    proof: { solution?: unknown; buyerId?: string },
+  ): Promise<Result<{ pass: string; expiresAt: string }>>;
+  /** Any other route, tried once. */
+  request<Value = unknown>(method: string, path: string, sending?: Sending): Promise<Result<Value>>;
+}
+
+export function createClient(client: ClientOptions): Client {
+  const call = <Value>(method: string, to: string, options: CallOptions = {}, body?: unknown): Promise<Result<Value>> =>
+    new Patience(options).persist(() => send(client, method, to, { body, signal: options.signal }));
+  return {
+    placeOrder: (sale, order = {}, options = {}) => placeOrder(client, sale, order, options),
+    getSale: (sale, options) => call('GET', path`/v1/sales/${sale}`, options),
+    getOrder: (sale, order, options) => call('GET', path`/v1/sales/${sale}/orders/${order}`, options),
+    confirmOrder: (sale, order, payment, options) =>
+      call('POST', path`/v1/sales/${sale}/orders/${order}/confirm`, options, payment),
+    cancelOrder: (sale, order, options) => call('POST', path`/v1/sales/${sale}/orders/${order}/cancel`, options),
+    getChallenge: (sale, options) => call('GET', path`/v1/sales/${sale}/challenge`, options),
+    createPass: (sale, body) => send(client, 'POST', path`/v1/sales/${sale}/passes`, { body }),
+    request: (method, to, sending = {}) => send(client, method, to, sending),
+  };
+}

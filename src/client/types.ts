@@ -1,0 +1,59 @@
+import type { FieldError, RefusalCode } from '../domain/refusal.ts';
+import type { OrderView, SaleView } from '../domain/views.ts';
+
+export type Order = OrderView;
+export type Sale = SaleView;
+
+export interface Refusal {
+  /** `unreachable`: nothing that looks like Rushgate answered. `unstorable`: an accepted order could not be stored. */
+  code: RefusalCode | 'unreachable' | 'unstorable';
+  detail: string;
+  /** Of the HTTP answer, if there was one. */
+  status?: number;
+  /** With `sold_out`: whether units are only held. */
+  mayReturn?: boolean;
+  retryAfterMs?: number;
+  errors?: FieldError[];
+}
+
+export type Result<Value> = { ok: true; value: Value } | { ok: false; refusal: Refusal };
+
+/** After `outcome_unknown` or `still_queued`, place the same order under `key` to learn how it ended. */
+export type Placed = Result<Order> & { key: string };
+
+export interface NewOrder {
+  /** With a key. A token names its own buyer. */
+  buyerId?: string;
+  /** Absent: one unit of the sale's only item. */
+  items?: { sku: string; quantity?: number }[];
+  address?: string;
+  phone?: string;
+  clientIp?: string;
+  pass?: string;
+  metadata?: Record<string, unknown>;
+}
+
+export interface Payment {
+  paymentRef: string;
+  amount: number;
+  currency: string;
+}
+
+export interface ClientOptions {
+  url: string;
+  /** A key on a server, or the buyer's JWT. A function is asked before each request. */
+  token?: string | (() => string | Promise<string>);
+}
+
+export interface CallOptions {
+  /** No new attempt starts after this. 30 s by default. */
+  retryForMs?: number;
+  /** Makes the call reject. An order may have been taken all the same. */
+  signal?: AbortSignal;
+}
+
+export interface PlaceOptions extends CallOptions {
+  /** Give your own to resume after a crash or a reload. */
+  key?: string;
+  onQueued?(orderId: string): void;
+}
