@@ -28,6 +28,7 @@ export default defineConfig({
         ...chaos,
         provide: { onCluster: true },
       }),
+      project('browser', ['test/browser/*.test.ts'], [POSTGRES, 'test/support/global-browser.ts']),
       project('chaos-bullmq', ['test/chaos/*.test.ts'], [POSTGRES], chaos),
       project('chaos-kafka', ['test/chaos/*.test.ts'], [POSTGRES, KAFKA], chaos),
     ],

@@ -13,6 +13,7 @@ import { payments } from './scenarios/payments.ts';
 import { race } from './scenarios/race.ts';
 import { shards } from './scenarios/shards.ts';
 import { smallSales } from './scenarios/small-sales.ts';
+import { watching } from './scenarios/watching.ts';
 
 const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
   hot,
@@ -24,6 +25,7 @@ const SCENARIOS: Record<string, (bench: Bench) => Promise<void>> = {
   shards,
   payments,
   defences,
+  watching,
   'small-sales': smallSales,
   expiry,
   million,

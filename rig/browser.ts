@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { type Browser, chromium } from 'playwright-core';
 import { obtain, type Program } from '../src/cli/local/programs.ts';
 
-const CHROMIUM: Program = {
+export const CHROMIUM: Program = {
   title: 'Chromium',
   names: ['chromium', 'chromium-browser', 'google-chrome'],
   suits: (path: string): boolean => spawnSync(path, ['--version']).status === 0,

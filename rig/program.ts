@@ -9,7 +9,9 @@ export type Settings = Record<string, string | undefined>;
 
 /** A Node process that sees no settings but those it is given. */
 export class Program {
+  /** Standard output and standard error together. */
   output = '';
+  stdout = '';
   readonly exited: Promise<number | null>;
   private readonly child: ChildProcess;
   private ended = false;
@@ -24,6 +26,7 @@ export class Program {
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream?.setEncoding('utf8').on('data', (text: string) => {
         this.output += text;
+        if (stream === this.child.stdout) this.stdout += text;
       });
     }
     this.exited = once(this.child, 'close').then(([code]) => {

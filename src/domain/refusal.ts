@@ -10,6 +10,7 @@ export type RefusalCode =
   | 'challenge_required'
   | 'rate_limited'
   | 'not_found'
+  | 'wrong_method'
   | 'sold_out'
   | 'not_started'
   | 'ended'

@@ -1,6 +1,5 @@
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
-import { Refusal } from '../domain/refusal.ts';
 import { report } from '../lib/log.ts';
 import { allowOrigins } from './cors.ts';
 import { dispatch, type Service } from './dispatch.ts';
@@ -17,6 +16,7 @@ import { orderRoutes } from './routes/orders.ts';
 import { passRoutes } from './routes/passes.ts';
 import { saleOperationRoutes } from './routes/sale-operations.ts';
 import { saleRoutes } from './routes/sales.ts';
+import { answerUnrouted } from './unrouted.ts';
 import { pageRoutes } from './web.ts';
 
 export const ROUTES: readonly Route[] = [
@@ -32,8 +32,6 @@ export const ROUTES: readonly Route[] = [
   ...deadLetterRoutes,
 ];
 
-const NO_SUCH_ROUTE = new Refusal('not_found', 'There is no such route. /docs lists them.');
-
 export function createApp(service: Service, probes: Probes): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>({ strict: false });
   if (service.corsOrigins.length > 0) app.use('/v1/*', allowOrigins(service.corsOrigins));
@@ -47,7 +45,7 @@ export function createApp(service: Service, probes: Probes): Hono<{ Bindings: Ht
     .route('/', probeRoutes(probes))
     .route('/', pageRoutes('console'))
     .route('/', pageRoutes('docs'))
-    .notFound(() => problemResponse(NO_SUCH_ROUTE))
+    .notFound(answerUnrouted(ROUTES))
     .onError((error) => {
       report(service.door.stores.log, 'a request failed', error);
       return problemResponse(refusalOfError(error));

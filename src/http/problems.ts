@@ -12,6 +12,7 @@ export const STATUS_OF: Record<RefusalCode, number> = {
   banned: 403,
   challenge_required: 403,
   not_found: 404,
+  wrong_method: 405,
   sold_out: 409,
   not_started: 409,
   ended: 409,

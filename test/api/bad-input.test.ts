@@ -82,6 +82,8 @@ test.each([31, -1, Number.NaN])('a poll refuses to wait %s seconds', async (seco
   expect(outcomeOf(await sale.read((await sale.place('ann')).body.id, seconds))).toBe('422 invalid');
 });
 
-test('an unknown route gets a problem too', async () => {
-  expect(outcomeOf(await shared.api.send('PUT', '/v1/sales'))).toBe('404 not_found');
+test('a wrong method is told apart from a wrong path', async () => {
+  const reply = await shared.api.send('PUT', '/v1/sales/any/');
+  expect([outcomeOf(reply), reply.headers.allow]).toEqual(['405 wrong_method', 'GET, PATCH, DELETE']);
+  expect(outcomeOf(await shared.api.send('PUT', '/v1/sales/any/orders-csv'))).toBe('404 not_found');
 });

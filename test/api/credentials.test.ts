@@ -30,6 +30,7 @@ const ACCESS = {
   'GET /v1/sales/{sale}/audit': ADMIN,
   'POST /v1/sales/{sale}/rebuild': ADMIN,
   'GET /v1/sales/{sale}/actions': ADMIN,
+  'GET /v1/sales/{sale}/activity': ADMIN,
   'POST /v1/sales/{sale}/orders': BUYER,
   'GET /v1/sales/{sale}/orders': SHOP,
   'GET /v1/sales/{sale}/orders.csv': SHOP,

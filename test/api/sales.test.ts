@@ -104,3 +104,10 @@ test.each([
   await shared.world.sql('UPDATE sales SET archived = true WHERE id = $1', [sale.id]);
   shared.consumer = await shared.world.consume();
 });
+
+test('sales can be listed newest first, page by page', async () => {
+  for (const id of ['m-older', 'z-old', 'a-new']) await shared.api.createSale({ id });
+  const first = await shared.api.must('GET', '/v1/sales?first=newest&limit=2');
+  const next = await shared.api.must('GET', `/v1/sales?first=newest&limit=1&cursor=${first.nextCursor}`);
+  expect([...first.data, ...next.data].map(({ id }) => id)).toEqual(['a-new', 'z-old', 'm-older']);
+});

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { retryDelayOf } from '../../src/domain/event.ts';
 import { identify, ORDER_ID_PATTERN, partitionOf } from '../../src/domain/identity.ts';
 import { decodeMessage, encodeMessage, packRequest } from '../../src/domain/message.ts';
-import { formatAmount } from '../../src/domain/money.ts';
+import { formatAmount, parseAmount } from '../../src/domain/money.ts';
 
 const seed = 3;
 const text = fc.string({ unit: 'grapheme' });
@@ -92,4 +92,14 @@ test('an event is retried with growing, jittered waits of at most an hour, for t
     }),
     { seed },
   );
+});
+
+test('a typed price is the amount that was shown, and an ambiguous one is none', () => {
+  fc.assert(
+    fc.property(fc.maxSafeNat(), fc.constantFrom('USD', 'JPY', 'KWD'), (amount, currency) => {
+      expect(parseAmount(` ${formatAmount(amount, currency)} `, currency)).toBe(amount);
+    }),
+    { seed },
+  );
+  for (const typed of ['', '1,299', '1.299', '-1', '1e3', '9'.repeat(20)]) expect(parseAmount(typed, 'USD')).toBeNull();
 });

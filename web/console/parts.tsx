@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Action } from './hooks.ts';
 
-export type Tone = 'good' | 'warn' | 'bad' | 'faint';
+export type Tone = 'good' | 'info' | 'warn' | 'bad' | 'faint';
 
 export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {
   return <span class={`badge ${tone}`}>{children}</span>;

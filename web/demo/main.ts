@@ -13,7 +13,11 @@ function must<Value>(result: Result<Value>): Value {
   if (!result.ok) throw result.refusal;
   return result.value;
 }
-window.addEventListener('unhandledrejection', ({ reason }) => say(wordsFor(reason as Refusal)));
+window.addEventListener('unhandledrejection', (event) => {
+  say(wordsFor(event.reason as Refusal));
+  // A refusal is no bug, and so stays out of the browser's log.
+  if (!(event.reason instanceof Error)) event.preventDefault();
+});
 
 /** Calls the shop's own backend. */
 async function shop<Answer>(path: string, token = ''): Promise<Answer> {

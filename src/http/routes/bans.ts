@@ -5,7 +5,7 @@ import { type BanView, banView } from '../../domain/operator-views.ts';
 import { formatTime } from '../../domain/time.ts';
 import { ADMIN } from '../auth.ts';
 import { type Route, route } from '../route.ts';
-import { buyerId, ip, time } from '../schemas/fields.ts';
+import { buyerId, ip, oneFieldOf, time } from '../schemas/fields.ts';
 import { pageQueryBy, pageView, viewPage } from '../schemas/pages.ts';
 
 function viewBan({ target, until, automatic }: ListedBan): BanView {
@@ -26,7 +26,8 @@ export const banRoutes: Route[] = [
     roles: ADMIN,
     body: z
       .strictObject({ buyerId: buyerId.optional(), ip: ip.optional(), expiresAt: time.nullish() })
-      .refine((body) => (body.buyerId === undefined) !== (body.ip === undefined), 'takes either buyerId or ip'),
+      .refine((body) => (body.buyerId === undefined) !== (body.ip === undefined), 'takes either buyerId or ip')
+      .meta({ ...oneFieldOf('buyerId', 'ip'), examples: [{ buyerId: 'u-17' }] }),
     status: 201,
     answer: banView,
     refusals: ['wrong_state'],

@@ -43,7 +43,8 @@ const refund = z
   .refine(
     (body) => body.restock === undefined || body.paymentRef === undefined,
     'takes restock or paymentRef, not both',
-  );
+  )
+  .meta({ not: { required: ['restock', 'paymentRef'] }, examples: [{ restock: true }] });
 
 export const orderCommandRoutes: Route[] = [
   commandRoute({

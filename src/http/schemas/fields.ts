@@ -28,6 +28,11 @@ export function noSkuTwice(items: readonly { sku: string }[], context: z.Refinem
   });
 }
 
+/** Says in the OpenAPI document what a refinement enforces. */
+export function oneFieldOf(...names: string[]): z.GlobalMeta {
+  return { oneOf: names.map((name) => ({ required: [name] })) };
+}
+
 export const sku = text(128);
 export const buyerId = text(255);
 export const paymentRef = text(255);
@@ -38,7 +43,7 @@ export const currency = z
   .trim()
   .toUpperCase()
   .refine(isCurrency, 'must be an ISO 4217 code, such as USD')
-  .meta({ examples: ['USD'] });
+  .meta({ pattern: '^\\s*[A-Za-z]{3}\\s*$', description: 'An ISO 4217 code', examples: ['USD'] });
 
 export const ip = z
   .string()
@@ -61,4 +66,4 @@ export const time = z
   .pipe(z.iso.datetime({ offset: true, error: TIME_FORM }))
   .transform(Date.parse)
   .refine((millis) => millis >= 0 && millis <= TIME_MAX, 'must be in the years 1970 to 9999')
-  .meta({ format: 'date-time' });
+  .meta({ format: 'date-time', examples: ['2027-01-15T20:00:00+08:00'] });

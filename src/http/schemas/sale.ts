@@ -14,7 +14,7 @@ import { mergeLimits } from '../../domain/commands/lifecycle.ts';
 import { SPLITS } from '../../domain/packet.ts';
 import { DEFAULT_TERMS, type NewSale, packetSale, RATE_ALGORITHMS, RATE_SCOPES } from '../../domain/sale.ts';
 import { integer, list, word } from '../../lib/schemas.ts';
-import { amount, currency, noSkuTwice, sku, text, time } from './fields.ts';
+import { amount, currency, noSkuTwice, oneFieldOf, sku, text, time } from './fields.ts';
 import { saleId } from './params.ts';
 
 const limit = integer(1, STOCK_MAX).nullish();
@@ -51,7 +51,7 @@ export const salePatch = z
     autoBan: autoBan.nullish().describe('Bans a buyer or IP address that is rate-limited this often'),
     challenge: z.boolean().optional().describe('Whether an order needs a pass'),
   })
-  .meta({ id: 'SalePatch' });
+  .meta({ id: 'SalePatch', examples: [{ paused: true }] });
 
 const item = z.strictObject({ sku, stock: integer(0, STOCK_MAX), price: amount });
 
@@ -91,6 +91,15 @@ function toNewSale({ id, items = [], limits, ...given }: z.output<typeof saleFie
   return terms.packet ? packetSale(id, terms, terms.packet, Date.now()) : { id, items, terms };
 }
 
-export const newSale = saleFields.superRefine(checkKind).transform(toNewSale).meta({ id: 'NewSale' });
+export const newSale = saleFields
+  .superRefine(checkKind)
+  .transform(toNewSale)
+  .meta({
+    id: 'NewSale',
+    ...oneFieldOf('items', 'packet'),
+    examples: [
+      { id: 'drop', currency: 'USD', items: [{ sku: 'size-42', stock: 100, price: 12_900 }], limits: { perBuyer: 1 } },
+    ],
+  });
 
 export const stockChange = z.strictObject({ sku, delta: integer(-STOCK_MAX, STOCK_MAX) });

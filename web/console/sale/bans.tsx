@@ -17,8 +17,8 @@ export function Bans({ path }: { path: string }): VNode {
   const lift = ({ id, buyerId, ip }: BanView): void =>
     action.run(() => call('DELETE', `${path}/bans/${id}`).then(() => `Lifted the ban on ${buyerId ?? ip}.`));
   const columns: Columns<BanView> = {
-    Who: ({ buyerId, ip }) => (buyerId === undefined ? `Address ${ip}` : `Buyer ${buyerId}`),
-    Until: ({ expiresAt }) => (expiresAt ? when(expiresAt) : 'It is lifted'),
+    Who: ({ buyerId, ip }) => (buyerId === undefined ? `IP ${ip}` : `Buyer ${buyerId}`),
+    Until: ({ expiresAt }) => (expiresAt ? when(expiresAt) : 'No end'),
     Made: ({ automatic }) => (automatic ? 'Automatically' : 'By hand'),
     Action: (one) => (
       <button type="button" class="quiet" onClick={() => lift(one)}>
@@ -35,7 +35,7 @@ export function Bans({ path }: { path: string }): VNode {
             <option value="ip">IP address</option>
           </select>
         </Field>
-        <Field label="Buyer id or address">
+        <Field label="Buyer id or IP">
           <input name="who" required />
         </Field>
         <Field label="Minutes (empty: for good)">

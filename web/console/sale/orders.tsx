@@ -9,7 +9,7 @@ import { Badge, Card, type Columns, Field, Form, Outcome, Table, type Tone, Trou
 
 const TONES: Partial<Record<OrderView['status'], Tone>> = {
   confirmed: 'good',
-  held: 'warn',
+  held: 'info',
   queued: 'warn',
   rejected: 'bad',
 };

@@ -22,7 +22,7 @@ function termsOf(sale: SaleView): string {
   return [
     windowOf(sale),
     packet && `${money(packet.remaining, currency)} left of ${money(packet.amount, currency)}`,
-    holdSeconds && `${holdSeconds} s to pay`,
+    holdSeconds && `${holdSeconds}\u00a0s to pay`,
     ...Object.entries(limits).map(([name, units]) => `${units} per ${name.slice('per'.length).toLowerCase()}`),
     challenge && 'challenge',
     shards > 1 && `${shards} shards`,

@@ -98,8 +98,8 @@ export function Stock({
                 ))}
               </select>
             </Field>
-            <Field label="Units to add, or −units to remove">
-              <input name="delta" type="number" required />
+            <Field label="Change in units">
+              <input name="delta" type="number" required placeholder="50 or -10" />
             </Field>
             <button type="submit" aria-disabled={action.busy}>
               Adjust
