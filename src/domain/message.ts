@@ -6,7 +6,7 @@ import type { OrderRequest, Reservation } from './order.ts';
 import { SALE_ID_PATTERN } from './sale.ts';
 import { TIME_MAX } from './time.ts';
 
-export const MESSAGE_FORMAT = 1;
+const MESSAGE_FORMAT = 1;
 
 // Positional, because each order is encoded once and then parsed three times: by Lua, the writer and polls.
 const packedRequest = z.tuple([

@@ -19,7 +19,7 @@ import { saleRoutes } from './routes/sales.ts';
 import { answerUnrouted } from './unrouted.ts';
 import { pageRoutes } from './web.ts';
 
-export const ROUTES: readonly Route[] = [
+const ROUTES: readonly Route[] = [
   ...saleRoutes,
   ...saleOperationRoutes,
   ...banRoutes,

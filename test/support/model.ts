@@ -9,7 +9,7 @@ import { DEFAULT_TERMS, type NewItem, type Sale, type Terms } from '../../src/do
 import type { Gate } from '../../src/gate/connect.ts';
 import { reserve } from '../../src/gate/reserve.ts';
 
-export const NOTHING_QUEUED: Queued = { now: Number.POSITIVE_INFINITY, bySku: new Map(), bySubject: new Map() };
+const NOTHING_QUEUED: Queued = { now: Number.POSITIVE_INFINITY, bySku: new Map(), bySubject: new Map() };
 
 export function saleOf(id: string, items: NewItem[], terms: Partial<Terms> = {}): Sale {
   return {

@@ -35,7 +35,7 @@ export function adjustStock(draft: Draft, { sku, delta, idempotencyKey }: Adjust
   if (delta < 0) {
     if (!draft.books.queued) return NEEDS_GATE;
     const left = Math.max(0, draft.supply(draft.books.queued).unitsLeft(sku));
-    if (left < -delta) return new Refusal('stock_taken', `Only ${left} units of "${sku}" are free to remove.`);
+    if (left < -delta) return new Refusal('stock_taken', `Units of "${sku}" that are free to remove: ${left}.`);
   }
   item.stock = stock;
   draft.revise({ kind: 'stock', detail: { sku, delta }, idempotencyKey });
