@@ -6,7 +6,7 @@ import { MARK_EVERY_MS, markBusy } from '../gate/busy.ts';
 import { saleIdOf } from '../gate/placement.ts';
 import { type Application, reserve, timeOfEntry } from '../gate/reserve.ts';
 import { type Batcher, createBatcher } from '../lib/batcher.ts';
-import { OverloadedError, UnreachableError } from '../lib/errors.ts';
+import { messageOf, OverloadedError, UnreachableError } from '../lib/errors.ts';
 import { report } from '../lib/log.ts';
 import { Borrowing } from './borrowing.ts';
 import { metrics } from './metrics.ts';
@@ -102,7 +102,10 @@ export class Admission {
   private async mark(saleId: string): Promise<void> {
     const { gate } = this.stores;
     const { connections } = gate;
-    await markBusy(gate, saleId);
+    await markBusy(gate, saleId).catch((error: unknown) => {
+      // Whatever became of the mark, no order has been sent.
+      throw new UnreachableError('redis', `could not mark the sale busy (${messageOf(error)})`);
+    });
     this.marked.set(saleId, connections);
   }
 

@@ -50,7 +50,7 @@ export async function catchUp(
       continue;
     }
     if (!gateState) {
-      await resetGate(gate, gateId, null);
+      await resetGate(gate, shard, null);
       continue;
     }
     const findings = contradictions({ ...gateState, shards: [gateState] }, sale);

@@ -31,6 +31,9 @@ export async function mendGate({ gate, ledger, log }: Stores, saleId: string, sh
     return standing;
   }
   log.warn({ saleId, findings }, 'rebuilding a gate that contradicts the ledger');
-  await Promise.all(gates.map((seen) => resetGate(gate, seen.gateId, seen)));
+  for (const shard of shards) {
+    const seen = gates.find(({ gateId }) => gateId === shard.gateId);
+    if (seen) await resetGate(gate, shard, seen);
+  }
   return catchUpShards(gate, ledger.db, shards, STEPS_MAX);
 }

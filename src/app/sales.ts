@@ -11,6 +11,7 @@ import { insertSale } from '../ledger/create-sale.ts';
 import type { Page } from '../ledger/page.ts';
 import { listSales, readSale, readSales, type SalesRequest } from '../ledger/read-sales.ts';
 import { type Batcher, createBatcher } from '../lib/batcher.ts';
+import { within } from '../lib/deadline.ts';
 import { isOutage } from '../lib/errors.ts';
 import { report } from '../lib/log.ts';
 import { mendGate } from './mend-gate.ts';
@@ -24,6 +25,8 @@ export interface Shown {
 }
 
 const BOUNDS = { batchSizeMax: 1_000, waitingMax: 20_000, deadlineMs: 1_500 };
+/** Inside the time in which a request must be answered. */
+const OPEN_MAX_MS = 3_500;
 
 function fromGate(id: string, gateState: GateTotals | null): Shown | null {
   if (!gateState?.account) return null;
@@ -74,8 +77,8 @@ export class Sales {
       return new Refusal('sale_exists', `There is already a sale "${sale.id}".`);
     }
     // The sale exists now, whatever Redis does. If this fails, the reconciler opens the gate.
-    await mendGate(this.stores, sale.id, sale.terms.shards).catch((error: unknown) =>
-      report(this.stores.log, 'opening a gate failed', error),
+    await within(OPEN_MAX_MS, 'opening a gate', mendGate(this.stores, sale.id, sale.terms.shards)).catch(
+      (error: unknown) => report(this.stores.log, 'opening a gate failed', error),
     );
     return null;
   }
@@ -132,8 +135,8 @@ export class Sales {
     if (sale.archived) return new Refusal('wrong_state', 'The sale is archived and has no gate.');
     await markBusy(gate, id);
     await recordAction(ledger.db, id, { kind: 'rebuild', detail: {} });
-    for (const { gateId } of gate.shardsOf(id, sale.terms.shards))
-      await resetGate(gate, gateId, await readGate(gate, gateId));
+    for (const shard of gate.shardsOf(id, sale.terms.shards))
+      await resetGate(gate, shard, await readGate(gate, shard.gateId));
     await mendGate(this.stores, id);
     return null;
   }

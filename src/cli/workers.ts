@@ -3,12 +3,15 @@ import cluster, { type Worker } from 'node:cluster';
 import { once } from 'node:events';
 import { AggregatorRegistry } from 'prom-client';
 import { DeadlineError, messageOf, SetupError } from '../lib/errors.ts';
+import { pause } from '../lib/every.ts';
 import type { Log } from '../lib/log.ts';
 import type { Share } from '../spool/spool.ts';
 import type { Lifetime } from './lifetime.ts';
 
 const INDEX_VARIABLE = 'WORKER_INDEX';
 const METRICS_WANTED = 'rushgate:metrics';
+/** After a worker was killed before it served, as when memory is short. */
+const RESTART_REST_MS = 1_000;
 
 type MetricsReply = { type: typeof METRICS_WANTED } & ({ text: string } | { error: string });
 
@@ -20,8 +23,11 @@ export interface Crew {
 
 export async function startWorkers(lifetime: Lifetime, count: number, log: Log): Promise<void> {
   const registry = new AggregatorRegistry();
+  const starts: Promise<void>[] = [];
   cluster.on('message', async (worker: Worker, message: unknown) => {
     if (message !== METRICS_WANTED) return;
+    // A worker that is still loading would never answer.
+    await Promise.allSettled(starts);
     const reply = await registry.clusterMetrics().then(
       (text) => ({ text }),
       (error: unknown) => ({ error: messageOf(error) }),
@@ -36,7 +42,7 @@ export async function startWorkers(lifetime: Lifetime, count: number, log: Log):
     worker.on('error', (error: Error) =>
       log.warn({ worker: index, cause: messageOf(error) }, 'a worker is not listening'),
     );
-    return new Promise((resolve, reject) => {
+    starts[index] = new Promise((resolve, reject) => {
       let served = false;
       worker.once('listening', () => {
         served = true;
@@ -44,11 +50,13 @@ export async function startWorkers(lifetime: Lifetime, count: number, log: Log):
       });
       worker.once('exit', (code: number | null, signal: string | null) => {
         if (lifetime.signal.aborted) return resolve();
-        if (!served) return reject(new SetupError('A worker could not start.'));
+        if (!served && signal === null) return reject(new SetupError('A worker could not start.'));
         log.error({ worker: index, code, signal }, 'a worker ended, and is started again');
-        start(index).catch(lifetime.fail);
+        const again = served ? start(index) : pause(RESTART_REST_MS, lifetime.signal).then(() => start(index));
+        again.then(resolve, served ? lifetime.fail : reject);
       });
     });
+    return starts[index];
   }
 
   lifetime.defer(() =>

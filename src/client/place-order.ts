@@ -49,7 +49,9 @@ export async function placeOrder(
     if (!placed.ok) {
       const { refusal } = placed;
       // These come before the gate looks for the key, so they say nothing of an earlier attempt.
-      const undecided = refusal.code === 'unauthorized' || (isPassing(refusal) && refusal.code !== 'rate_limited');
+      const undecided =
+        ['unauthorized', 'unreachable'].includes(refusal.code) ||
+        (isPassing(refusal) && refusal.code !== 'rate_limited');
       return { ok: false, key, refusal: mayExist && undecided ? { ...refusal, code: 'outcome_unknown' } : refusal };
     }
     onQueued?.(placed.value.id);

@@ -5,6 +5,8 @@ const ATTEMPT_MAX_MS = 20_000;
 const BACK_OFF_FIRST_MS = 100;
 const BACK_OFF_MAX_MS = 4_000;
 
+const KEY_NOT_ASCII: Refusal = { code: 'malformed', status: 400, detail: 'A key must be printable ASCII.' };
+
 export interface Sending {
   body?: unknown;
   key?: string;
@@ -43,12 +45,13 @@ export async function send<Value>(
   path: string,
   { body, key, signal }: Sending,
 ): Promise<Result<Value>> {
+  if (key && /[^ -~]/.test(key)) return { ok: false, refusal: KEY_NOT_ASCII };
   const bearer = typeof token === 'function' ? await token() : token;
   const headers = new Headers();
   if (bearer) headers.set('authorization', `Bearer ${bearer}`);
   if (key) headers.set('idempotency-key', key);
   if (body !== undefined) headers.set('content-type', 'application/json');
-  const target = new URL(url.replace(/\/$/, '') + path);
+  const target = new URL(url.replace(/\/$/, '') + path, (globalThis as { location?: { href: string } }).location?.href);
   const json = JSON.stringify(body);
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(new Error(`no answer in ${ATTEMPT_MAX_MS} ms`)), ATTEMPT_MAX_MS);

@@ -40,6 +40,7 @@ export interface Payment {
 }
 
 export interface ClientOptions {
+  /** In a browser it may be relative: '' is the page's own origin. */
   url: string;
   /** A key on a server, or the buyer's JWT. A function is asked before each request. */
   token?: string | (() => string | Promise<string>);

@@ -124,12 +124,16 @@ export function unitsLeft(item: Item, queued: number): number {
   return item.stock - queued - item.held - item.confirmed - item.writtenOff;
 }
 
-/** Units that come back if their buyers do not pay. */
-export function unitsUnpaid(item: GateItem, terms: Terms): number {
-  return item.held + (terms.holdSeconds === null ? 0 : item.queued);
+/** Units that come back if their buyers do not pay, or if the ledger finds a limit reached across shards. */
+export function unitsUnsure(item: GateItem, { holdSeconds, shards, limits }: Terms): number {
+  const mayBeRejected = shards > 1 && (limits.perAddress ?? limits.perPhone) !== undefined;
+  return item.held + (holdSeconds !== null || mayBeRejected ? item.queued : 0);
 }
 
-export function checkTerms({ startsAt, endsAt, packet, limits }: Terms): Refusal | null {
+export function checkTerms({ startsAt, endsAt, packet, limits, rateLimits, shards }: Terms): Refusal | null {
+  const tooLow = rateLimits.findIndex(({ per, limit }) => per === 'sale' && limit < shards);
+  if (tooLow >= 0)
+    return invalid({ field: `rateLimits.${tooLow}.limit`, message: `must be at least ${shards}, one for each shard` });
   if (packet && limits.perBuyer !== 1)
     return invalid({ field: 'limits.perBuyer', message: 'is always 1 for a packet' });
   if (packet && endsAt === null)

@@ -1,6 +1,6 @@
 // How a sale's stock and orders are spread over its shards, and how units move between them.
 import type { Line } from './order.ts';
-import { type GateItem, type Terms, unitsLeft, unitsUnpaid } from './sale.ts';
+import { type GateItem, type Terms, unitsLeft, unitsUnsure } from './sale.ts';
 
 /** An order id's first 16 bits, which come from its buyer. */
 const ROUTES = 0x1_0000;
@@ -17,9 +17,9 @@ export function orderIdsOfShard(index: number, count: number): [first: string, l
   return [hex(routeAt(index)).padEnd(32, '0'), hex(routeAt(index + 1) - 1).padEnd(32, 'f')];
 }
 
-/** The shares add up to the stock, and differ by one at most. */
-export function shareOf(stock: number, index: number, count: number): number {
-  return Math.floor((stock + count - 1 - index) / count);
+/** The shares add up to the stock, and differ by one at most. Each item's odd units start on another shard. */
+export function shareOf(stock: number, index: number, count: number, position: number): number {
+  return Math.floor((stock + count - 1 - ((index + position) % count)) / count);
 }
 
 /** Units of the item at `position` that go from one shard to another. A gate keeps each pair's running total. */
@@ -67,7 +67,7 @@ export function stockVerdictOf(
       const item = items.get(sku);
       return !item || unitsLeft(item, item.queued) + alsoFree(item) < quantity;
     });
-  const [forGood, forNow] = [firstShort((item) => unitsUnpaid(item, terms)), firstShort(() => 0)];
+  const [forGood, forNow] = [firstShort((item) => unitsUnsure(item, terms)), firstShort(() => 0)];
   if (forGood >= 0) return ['sold_out', String(forGood)];
   return forNow >= 0 ? ['all_held', String(forNow)] : null;
 }

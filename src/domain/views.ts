@@ -13,7 +13,7 @@ import {
   stateOf,
   type Terms,
   unitsLeft,
-  unitsUnpaid,
+  unitsUnsure,
 } from './sale.ts';
 import { formatTime } from './time.ts';
 
@@ -131,7 +131,7 @@ export function viewSale({ id, terms, items, remaining, archived }: Showcase, no
     archived,
     items: items.map((item) => {
       const available = Math.max(0, unitsLeft(item, item.queued));
-      const whenNone = unitsUnpaid(item, terms) > 0 ? 'all_held' : 'sold_out';
+      const whenNone = unitsUnsure(item, terms) > 0 ? 'all_held' : 'sold_out';
       const shown = { sku: item.sku, price: item.price, availability: available > 0 ? 'available' : whenNone } as const;
       return withKey ? { ...shown, stock: item.stock, available } : shown;
     }),

@@ -34,7 +34,11 @@ export async function apply(
     ? [
         JSON.stringify(sale.terms),
         JSON.stringify(
-          sale.items.map(({ sku, price, stock }) => ({ sku, price, stock: shareOf(stock, index, count) })),
+          sale.items.map(({ sku, price, stock }, position) => ({
+            sku,
+            price,
+            stock: shareOf(stock, index, count, position),
+          })),
         ),
       ]
     : ['', ''];
@@ -56,8 +60,8 @@ export async function apply(
 }
 
 /** Empties and closes the gate, keeping its queued orders and its loans. Does nothing if it is no longer the one that was `seen`. */
-export async function resetGate(gate: Gate, gateId: string, seen: GateState | null): Promise<void> {
-  await gate.runOnGate('reset', gateId, [GATE_FORMAT, randomUUID(), seen?.loadId ?? '']);
+export async function resetGate(gate: Gate, { gateId, count }: Shard, seen: GateState | null): Promise<void> {
+  await gate.runOnGate('reset', gateId, [GATE_FORMAT, randomUUID(), seen?.loadId ?? '', count]);
 }
 
 /** False if the gate has changed since it was `seen`. */

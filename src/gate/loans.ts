@@ -1,4 +1,5 @@
 import { type Loan, planLoans, totalsToCopy, type Want } from '../domain/shards.ts';
+import { groupBy } from '../lib/collections.ts';
 import type { Gate } from './connect.ts';
 import type { ShardState } from './read-shards.ts';
 
@@ -19,13 +20,16 @@ export async function settleLoans(
   shards: readonly ShardState[],
   wants: readonly Want[] = [],
 ): Promise<void> {
-  const gateIds = new Map(shards.map(({ index, gateId }) => [index, gateId]));
-  const copy = (index: number, totals: Loan[]): Promise<void> =>
-    gate.runOnGate('copy-loans', gateIds.get(index) as string, [index, ...totals.flatMap(argsOf)]);
-  async function lend(loan: Loan): Promise<void> {
-    const total = await gate.runOnGate<number>('lend', gateIds.get(loan.from) as string, argsOf(loan));
-    await copy(loan.to, [{ ...loan, units: total }]);
+  const byIndex = new Map(shards.map((shard) => [shard.index, shard]));
+  const copy = ([index, totals]: [number, Loan[]]): Promise<void> =>
+    gate.runOnGate('copy-loans', (byIndex.get(index) as ShardState).gateId, [index, ...totals.flatMap(argsOf)]);
+  async function lend([index, loans]: [number, Loan[]]): Promise<Loan[]> {
+    const { gateId, items } = byIndex.get(index) as ShardState;
+    const args = loans.flatMap((loan) => [...argsOf(loan), items[loan.position]?.sku ?? '']);
+    const totals = await gate.runOnGate<number[]>('lend', gateId, args);
+    return loans.map((loan, at) => ({ ...loan, units: totals[at] as number }));
   }
-  await Promise.all([...totalsToCopy(shards)].map(([index, totals]) => copy(index, totals)));
-  await Promise.all(planLoans(shards, wants).map(lend));
+  await Promise.all([...totalsToCopy(shards)].map(copy));
+  const given = await Promise.all([...groupBy(planLoans(shards, wants), ({ from }) => from)].map(lend));
+  await Promise.all([...groupBy(given.flat(), ({ to }) => to)].map(copy));
 }

@@ -7,7 +7,7 @@ function fieldOf(info: string, name: string): string | undefined {
   return new RegExp(`^${name}:(.*?)\\r?$`, 'm').exec(info)?.[1];
 }
 
-/** A cluster is away when it says so. While it only misses a node, the sales on the others go on. */
+/** A cluster is away when it says so. One silent node may be a failover that is under way. */
 async function infosOf(client: RedisClient): Promise<string[]> {
   if (!(client instanceof Cluster)) return [await client.info()];
   const replies = await Promise.allSettled(

@@ -19,6 +19,7 @@ test('it resolves with the stored order, or with a typed refusal', async () => {
   const payment = { paymentRef: 'pay', amount: 1_000, currency: 'USD' };
   expect((await client.confirmOrder(id, order.id, payment)).value.status).toBe('confirmed');
   expect((await client.cancelOrder(id, order.id)).refusal.code).toBe('wrong_state');
+  expect((await client.placeOrder(id, { buyerId: 'bob' }, { key: '购物' })).refusal.code).toBe('malformed');
   expect((await client.getSale(`${id}/orders`)).refusal.code).toBe('not_found');
 });
 

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import { afterAll, expect, test } from 'vitest';
 import { STOREFRONT_KEY } from '../../rig/api.ts';
@@ -68,9 +68,12 @@ test('an export is CSV or JSON, and a failed one leaves the earlier file whole',
   const [paid] = [await sale.buy('ann'), await sale.buy('bob')];
   await sale.pay(paid);
   expect((await run(`sale export ${sale.id} --json --status confirmed`)).json()).toMatchObject([{ id: paid.id }]);
-  await run(`sale export ${sale.id} -o orders.csv`);
-  expect((await run('sale export nothing -o orders.csv')).code).toBe(1);
   const { folder } = shared.world;
+  writeFileSync(`${folder}/orders.csv`, '', { mode: 0o600 });
+  symlinkSync('orders.csv', `${folder}/latest.csv`);
+  await run(`sale export ${sale.id} -o latest.csv`);
+  expect(statSync(`${folder}/orders.csv`).mode & 0o777).toBe(0o600);
+  expect((await run('sale export nothing -o orders.csv')).code).toBe(1);
   expect(parse(readFileSync(`${folder}/orders.csv`), { bom: true, columns: true })).toHaveLength(2);
   expect(readdirSync(folder).filter((name) => name.startsWith('orders'))).toEqual(['orders.csv']);
 });

@@ -131,3 +131,22 @@ test('a rebuild keeps what was borrowed, and archiving leaves nothing on any nod
     .toEqual([]);
   expect(outcomeOf(await sale.place(bo))).toBe('409 ended');
 });
+
+test("a sale's own rate limit holds over all its shards together", async () => {
+  const paced = (limit: number) => ({
+    rateLimits: [{ per: 'sale', algorithm: 'fixed_window', limit, windowSeconds: 3_600 }],
+  });
+  const sale = await createSale({ stock: 100, ...paced(4) });
+  const buyers = range(SHARDS).flatMap((shard) => buyersOn(shard, sale.id, 3));
+  const replies = await Promise.all(buyers.map((buyer) => sale.place(buyer)));
+  expect(countOf(replies.map(outcomeOf))).toEqual({ 202: 4, '429 rate_limited': 5 });
+  expect((await sale.edit(paced(SHARDS - 1))).body.errors).toMatchObject([{ field: 'rateLimits.0.limit' }]);
+});
+
+test('single seats are gathered from every shard, and each sells once', async () => {
+  const sale = await createSale({ items: range(60).map((seat) => ({ sku: `seat ${seat}`, stock: 1, price: 1 })) });
+  const row = (first: number) => ({ items: range(4).map((seat) => ({ sku: `seat ${first + seat}` })) });
+  for (const buyer of range(15)) expect((await sale.buy(`b${buyer}`, row(buyer * 4))).status).toBe('held');
+  expect(outcomeOf(await sale.place('late', row(2)))).toBe('409 sold_out');
+  await expectBooks(sale, { held: 1, available: 0 });
+});

@@ -62,7 +62,7 @@ test('a page of changes may end in the middle of one transaction', async () => {
 
 test('a catch-up that read the ledger before a wipe does not open the new gate, nor does a commit', async () => {
   const { world, stores, redis, store, verdictFor } = await openSale(2);
-  const emptyTheGate = async () => resetGate(stores.gate, 'sale', await readGate(stores.gate, 'sale'));
+  const emptyTheGate = async () => resetGate(stores.gate, shardsOf('sale', 1)[0], await readGate(stores.gate, 'sale'));
   const link = await world.proxy(world.redis.url);
   const slow = await world.stores({ REDIS_URL: link.url });
   await emptyTheGate();

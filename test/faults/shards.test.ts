@@ -3,8 +3,10 @@ import { expect, test } from 'vitest';
 import { Reconciler } from '../../consumers/reconciler.ts';
 import { callRedis } from '../../rig/servers.ts';
 import { runCommands } from '../../src/app/run-commands.ts';
+import { resetGate } from '../../src/gate/apply.ts';
 import { keyOf } from '../../src/gate/connect.ts';
 import { shardsOf } from '../../src/gate/placement.ts';
+import { readGate } from '../../src/gate/read.ts';
 import { placeOf, verdictsOf } from '../support/model.ts';
 import { buyersOn, callOf, SHARDS } from '../support/shards.ts';
 import { countOf, emptyWorld, outcomeOf, range } from '../support/world.ts';
@@ -52,7 +54,7 @@ test('a crash between giving and copying strands nothing: the reconciler finishe
 
 test('units that are between two shards are not called sold out', async () => {
   const { stores, sale } = await openSale(1);
-  await stores.gate.runOnGate('lend', GATE_IDS[0], [0, 1, 0, 1]);
+  await stores.gate.runOnGate('lend', GATE_IDS[0], [0, 1, 0, 1, 'unit']);
   expect(outcomeOf(await sale.place(buyersOn(2, 'sale')[0]))).toBe('202');
   expect(outcomeOf(await sale.place(buyersOn(1, 'sale')[0]))).toBe('409 sold_out');
 });
@@ -97,4 +99,29 @@ test('once all shards are empty, refusals do not ask the other shards each time'
   // A survey is kept for a second.
   expect(asked()).toBeLessThanOrEqual(2 + (performance.now() - startedAt) / 1_000);
   expect((await sale.place(winner, units(3), 'k')).body.id).toBe(body.id);
+});
+
+test('while the first shard is rebuilt, a new front door still finds an order that is queued on another', async () => {
+  const { world, stores, sale } = await openSale(3);
+  const { body } = await sale.place(buyersOn(1, 'sale')[0]);
+  await resetGate(stores.gate, shardsOf('sale', SHARDS)[0], await readGate(stores.gate, 'sale'));
+  const { api } = await world.serve();
+  expect((await api.sale('sale').read(body.id)).body.status).toBe('queued');
+});
+
+test('units may return while the ledger could still reject their orders for a limit across shards', async () => {
+  const { door } = await openSale(1);
+  const sale = await door.api.createSale({ stock: 2, shards: SHARDS, holdSeconds: null, limits: { perAddress: 1 } });
+  const place = (shard: number, address: string) => sale.place(buyersOn(shard, sale.id)[0], { address });
+  await place(0, '1 Main St');
+  await place(1, '1 Main St');
+  expect((await place(2, '2 Main St')).body).toMatchObject({ code: 'sold_out', mayReturn: true });
+});
+
+test('a rebuild forgets the loans of a sale that had the same id and more shards', async () => {
+  const { world, sale } = await openSale(6);
+  await sale.place(buyersOn(2, 'sale')[0], units(6));
+  await world.sql('UPDATE sales SET shards = 2');
+  await sale.api.must('POST', `${sale.path}/rebuild`);
+  expect(outcomeOf(await sale.place('ann', units(6)))).toBe('202');
 });

@@ -18,8 +18,13 @@ test('workers share a port, add their metrics up, are replaced when killed, and 
   expect(await Promise.all(scrapes)).toEqual([40, 40, 40, 40]);
   expect(await metricOf(door.api, 'rushgate_store_up{store="redis"}')).toBe(1);
 
-  process.kill(childrenOf(door.pid)[0], 'SIGKILL');
-  await expect.poll(() => door.output.match(/"msg":"serving"/g)).toHaveLength(3);
+  const first = childrenOf(door.pid);
+  process.kill(first[0], 'SIGKILL');
+  // Its replacement too, as a rule before it serves.
+  const replacement = () => childrenOf(door.pid).find((pid) => !first.includes(pid));
+  await expect.poll(replacement, { interval: 5 }).toBeDefined();
+  process.kill(replacement(), 'SIGKILL');
+  await door.printed(/(is started again[\s\S]*){2}"msg":"serving"/);
   await expectBooks(sale, { held: 40 });
 
   const workers = childrenOf(door.pid);

@@ -8,6 +8,7 @@ import { isLive, type OrderRequest, unitsOf } from '../../src/domain/order.ts';
 import { stateOf, unitsLeft } from '../../src/domain/sale.ts';
 import { apply, resetGate } from '../../src/gate/apply.ts';
 import type { Gate } from '../../src/gate/connect.ts';
+import { shardsOf } from '../../src/gate/placement.ts';
 import { readGate } from '../../src/gate/read.ts';
 import { Model, saleOf, verdictsOf } from '../support/model.ts';
 import { emptyWorld } from '../support/world.ts';
@@ -133,7 +134,7 @@ test('the Lua gate and the pure rules give the same answers and keep the same co
       );
       const expected = new ExpectedGate(ledger);
       const run = (command) => ledger.run([command], Date.now())[0];
-      await resetGate(gate, id, null);
+      await resetGate(gate, shardsOf(id, 1)[0], null);
       await catchUp(gate, ledger);
 
       let asked = [];
@@ -159,7 +160,7 @@ test('the Lua gate and the pure rules give the same answers and keep the same co
         } else if ('patch' in step) run({ kind: 'edit', patch: step.patch });
         else if ('delta' in step)
           run({ kind: 'adjustStock', sku: 'a', delta: step.delta, idempotencyKey: randomUUID() });
-        else await resetGate(gate, id, await readGate(gate, id));
+        else await resetGate(gate, shardsOf(id, 1)[0], await readGate(gate, id));
 
         await catchUp(gate, ledger);
         const subjects = [

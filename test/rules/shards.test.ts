@@ -12,11 +12,13 @@ const count = fc.integer({ min: 1, max: SHARDS_MAX });
 
 test('the shares add up to the stock, and a restock takes from no shard', () => {
   fc.assert(
-    fc.property(fc.nat(1_000_000), count, (stock, count) => {
-      expect(sum(range(count).map((index) => shareOf(stock, index, count)))).toBe(stock);
-      expect(range(count).filter((index) => shareOf(stock + 1, index, count) < shareOf(stock, index, count))).toEqual(
-        [],
-      );
+    fc.property(fc.nat(1_000_000), count, fc.nat(999), (stock, count, position) => {
+      expect(sum(range(count).map((index) => shareOf(stock, index, count, position)))).toBe(stock);
+      expect(
+        range(count).filter(
+          (index) => shareOf(stock + 1, index, count, position) < shareOf(stock, index, count, position),
+        ),
+      ).toEqual([]);
     }),
     SEEDED,
   );

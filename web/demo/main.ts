@@ -25,7 +25,7 @@ async function shop<Answer>(path: string, token = ''): Promise<Answer> {
 }
 
 const { token } = await shop<{ token: string }>('sessions');
-const rushgate = createClient({ url: location.origin, token });
+const rushgate = createClient({ url: '', token });
 const saleId = new URLSearchParams(location.search).get('sale') ?? must(await shop<Result<Sale>>('drops')).id;
 history.replaceState(null, '', `?${new URLSearchParams({ sale: saleId })}`);
 

@@ -1,5 +1,5 @@
-import { createWriteStream } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { createWriteStream, statSync } from 'node:fs';
+import { realpath, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { path, refusalOf } from '../../client/transport.ts';
 import { codeOf, messageOf, SetupError } from '../../lib/errors.ts';
@@ -35,6 +35,20 @@ async function* csvOf(remote: Remote, route: string): AsyncGenerator<Uint8Array>
   yield* response.body;
 }
 
+/** A file appears only whole, and an earlier one survives a failure. A pipe or a device is written to as it is. */
+async function save(source: AsyncIterable<unknown>, output: string): Promise<void> {
+  const earlier = statSync(output, { throwIfNoEntry: false });
+  if (earlier && !earlier.isFile()) return pipeline(source, createWriteStream(output));
+  const target = earlier ? await realpath(output) : output;
+  const partial = `${target}.${process.pid}.partial`;
+  try {
+    await pipeline(source, createWriteStream(partial, { mode: earlier?.mode }));
+    await rename(partial, target);
+  } finally {
+    await rm(partial, { force: true });
+  }
+}
+
 export async function exportOrders(saleId: string, { json, output, status, refundDue }: ExportOptions): Promise<void> {
   const remote = new Remote();
   const orders = path`/v1/sales/${saleId}/orders`;
@@ -42,13 +56,9 @@ export async function exportOrders(saleId: string, { json, output, status, refun
   const source: AsyncIterable<unknown> = json
     ? jsonArrayOf(remote.rows(orders, filter))
     : csvOf(remote, `${orders}.csv?${new URLSearchParams(filter)}`);
-  // A file appears only whole, and an earlier one survives a failure.
-  const partial = `${output}.${process.pid}.partial`;
   try {
-    await pipeline(source, output ? createWriteStream(partial) : process.stdout);
-    if (output) await rename(partial, output);
+    await (output ? save(source, output) : pipeline(source, process.stdout));
   } catch (error) {
-    if (output) await rm(partial, { force: true });
     // The reader, such as `head`, has had enough.
     if (codeOf(error) === 'EPIPE') return;
     throw error instanceof SetupError ? error : new SetupError(`The export is not complete: ${messageOf(error)}`);

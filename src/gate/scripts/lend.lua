@@ -1,14 +1,16 @@
 #!lua flags=allow-oom
--- Gives some of this shard's free units to another.
--- ARGV: this shard, the borrower, the item's position, and the units. It gives fewer if it has fewer.
--- Returns all that it has ever given that borrower of that item.
+-- Gives some of this shard's free units to others.
+-- ARGV: for each loan: this shard, the borrower, the item's position, the units, and the sku. It gives fewer if it has fewer.
+-- Returns, for each, all that it has ever given that borrower of that item.
 --@include common
 --@include loans
 --@include stock
 
-local from, to, position, units = unpack(ARGV)
-local item = cjson.decode(redis.call('HGET', STATE, 'items') or '[]')[position + 1]
-if item then
-  raiseTotal(from, from, to, position, math.min(tonumber(units), readStock(item.sku).left + borrowedOf(position)))
+local totals = {}
+for at = 1, #ARGV, 5 do
+  local from, to, position, units, sku = unpack(ARGV, at, at + 4)
+  local item = readStock(sku)
+  if item then raiseTotal(from, from, to, position, math.min(tonumber(units), item.left + borrowedOf(position))) end
+  totals[#totals + 1] = totalOf(from, to, position)
 end
-return totalOf(from, to, position)
+return totals

@@ -37,7 +37,7 @@ local room = math.ceil(ARGV[1] / shards) - redis.call('XLEN', OUTBOX)
 local closed, screen
 if terms then
   local now = nowMs()
-  screen = openScreen(terms, ARGV[2], now)
+  screen = openScreen(terms, shard, ARGV[2], now)
   if terms.endsAt ~= cjson.null and now >= terms.endsAt then
     closed = 'ended'
   elseif terms.startsAt ~= cjson.null and now < terms.startsAt then

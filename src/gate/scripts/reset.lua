@@ -1,11 +1,11 @@
 #!lua flags=allow-oom
 -- Makes an empty, closed gate at version 0 that still has its queued orders and its loans.
--- ARGV: the gate's format, a new load id, and the load id that the caller saw ('' if the gate was missing).
+-- ARGV: the gate's format, a new load id, the load id that the caller saw ('' if the gate was missing), and the sale's shards.
 -- Returns 1, or 0 if someone else has been here since.
 --@include common
 --@include count
 
-local format, newLoadId, seenLoadId = unpack(ARGV)
+local format, newLoadId, seenLoadId, shards = unpack(ARGV)
 if (redis.call('HGET', STATE, 'loadId') or '') ~= seenLoadId then return 0 end
 
 local records = {}
@@ -18,8 +18,11 @@ for _, entry in ipairs(redis.call('XRANGE', OUTBOX, '-', '+')) do
   records[#records + 1] = record .. entry[1]
 end
 
+-- Then the ledger was replaced, and the loans are another sale's.
+if (redis.call('HGET', STATE, 'shards') or shards) ~= shards then redis.call('UNLINK', LOANS) end
 redis.call('UNLINK', STATE, ORDERS, TALLIES, BANS)
-redis.call('HSET', STATE, 'format', format, 'loadId', newLoadId, 'version', 0)
+-- With the shards, so that a poll finds its own while this one loads.
+redis.call('HSET', STATE, 'format', format, 'loadId', newLoadId, 'version', 0, 'shards', shards)
 callWithAll('HSET', ORDERS, records)
 saveCounts()
 return 1

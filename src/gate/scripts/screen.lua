@@ -4,7 +4,7 @@
 --@include limiters
 --@include meter
 
-local function openScreen(terms, screenings, now)
+local function openScreen(terms, shard, screenings, now)
   local anyBans = redis.call('EXISTS', BANS, AUTO_BANS) > 0
   if not (anyBans or terms.challenge or terms.rateLimits[1]) then return end
 
@@ -37,7 +37,8 @@ local function openScreen(terms, screenings, now)
       callers[rule.per] = list
     end
     needsIp = needsIp or rule.per == 'ip'
-    if rule.per == 'sale' then rule.limit = math.ceil(rule.limit / terms.shards) end
+    -- Each shard has a share, and the shares add up to the limit.
+    if rule.per == 'sale' then rule.limit = math.floor((rule.limit + shard) / terms.shards) end
     meters[slot] = openMeter(slot, rule, callers[rule.per], now)
   end
 
